@@ -1,0 +1,85 @@
+//! The one error type: what went wrong, where, and the way out.
+
+use std::fmt;
+
+use crate::phrase::{printable, quoted};
+
+/// The result of anything in rocap that can be refused.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why rocap refused to give a number.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug, Default)]
+struct Details {
+    file: Option<String>,
+    place: Option<Place>,
+    column: Option<String>,
+    cause: String,
+    remedy: Option<String>,
+}
+
+/// A 1-based position: a line of a text file, or a row where there are no lines.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Place {
+    Line(u64),
+    Row(u64),
+}
+
+impl Error {
+    pub(crate) fn new(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
+    }
+
+    pub(crate) fn remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.0.remedy = Some(remedy.into());
+        self
+    }
+
+    /// Keeps a file named earlier, which is nearer to the fault.
+    pub(crate) fn in_file(mut self, file: &str) -> Self {
+        self.0.file.get_or_insert_with(|| file.to_owned());
+        self
+    }
+
+    pub(crate) fn at(mut self, place: Place) -> Self {
+        self.0.place = Some(place);
+        self
+    }
+
+    pub(crate) fn in_column(mut self, column: &str) -> Self {
+        self.0.column = Some(column.to_owned());
+        self
+    }
+
+    /// Turns a place counted from the start of a block into one counted from the start of the file.
+    pub(crate) fn after(mut self, earlier: u64) -> Self {
+        if let Some(Place::Line(number) | Place::Row(number)) = &mut self.0.place {
+            *number += earlier;
+        }
+        self
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { file, place, column, cause, remedy } = &*self.0;
+        let place = place.map(|place| match place {
+            Place::Line(line) => format!("line {line}"),
+            Place::Row(row) => format!("row {row}"),
+        });
+        let column = column.as_ref().map(|column| format!("column {}", quoted(column)));
+        let parts: Vec<String> = [file.clone(), place, column].into_iter().flatten().collect();
+        if !parts.is_empty() {
+            write!(f, "{}: ", printable(&parts.join(", ")))?;
+        }
+        write!(f, "{}", printable(cause))?;
+        match remedy {
+            Some(remedy) => write!(f, "\n  help: {}", printable(remedy)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

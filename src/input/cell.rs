@@ -1,0 +1,46 @@
+//! What a cell's text means, whatever the format.
+
+/// Without spaces at either end, no-break spaces and a stray byte-order mark among them.
+#[inline]
+pub fn trimmed(mut text: &[u8]) -> &[u8] {
+    loop {
+        text = text.trim_ascii();
+        text = match text {
+            [0xc2, 0xa0, rest @ ..] | [0xef, 0xbb, 0xbf, rest @ ..] | [rest @ .., 0xc2, 0xa0] => rest,
+            _ => return text,
+        };
+    }
+}
+
+pub fn is_missing(text: &[u8]) -> bool {
+    let marks = ["", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "none", r"\n", "?"];
+    marks.iter().any(|mark| text.eq_ignore_ascii_case(mark.as_bytes()))
+}
+
+/// The form in which labels are compared: `TRUE` is `true`, and `1.0`, `1,0` and `1.000e+00` are `1`.
+pub fn folded(text: &str) -> String {
+    let text = text.trim();
+    match super::number::written(text.as_bytes()) {
+        Some((number, _)) if number.abs() < 1e15 && !text.ends_with('%') => (number + 0.0).to_string(),
+        _ => text.to_lowercase().replace(' ', "_"),
+    }
+}
+
+/// The items of a list as Python, JSON or NumPy writes it: `[0.1, 0.9]`, `["a", "b"]` or `[0.1 0.9]`.
+pub fn list_items(text: &[u8]) -> Option<impl Iterator<Item = &[u8]>> {
+    let ([b'[', inner @ .., b']'] | [b'(', inner @ .., b')']) = text else { return None };
+    let by_comma = inner.iter().any(|byte| b",'\"".contains(byte));
+    let mut quote = None;
+    let ends_item = move |&byte: &u8| {
+        match quote {
+            None if byte == b'"' || byte == b'\'' => quote = Some(byte),
+            Some(open) if open == byte => quote = None,
+            _ => {}
+        }
+        quote.is_none() && if by_comma { byte == b',' } else { byte.is_ascii_whitespace() }
+    };
+    Some(inner.split(ends_item).map(trimmed).filter(|item| !item.is_empty()).map(|item| match item {
+        [b'"', inner @ .., b'"'] | [b'\'', inner @ .., b'\''] => inner,
+        _ => item,
+    }))
+}

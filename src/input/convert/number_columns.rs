@@ -1,0 +1,133 @@
+//! Scores, weights and counts.
+
+use super::{Block, Commas, Converter};
+use crate::Error;
+use crate::input::cell::{is_missing, list_items};
+use crate::input::number::{Marks, is_grouped, written};
+use crate::phrase::{counted, quoted};
+
+/// Whole numbers are exact in a float up to here.
+pub const MOST_COUNTED: f64 = (1u64 << 53) as f64;
+
+fn shown(text: &[u8]) -> String {
+    quoted(&String::from_utf8_lossy(text))
+}
+
+impl Converter<'_> {
+    pub(super) fn read_scores(&mut self, block: &impl Block) {
+        let layout = self.layout;
+        self.numbers.clear();
+        match layout.list {
+            Some(list) => self.read_lists(block, layout.scores[0], list.length, list.only),
+            None => self.batch.commas[0] = self.read_numbers(block, &layout.scores, "score"),
+        }
+        let polarity = self.options.polarity;
+        self.batch.table.keys.extend(self.numbers.iter().map(|&score| polarity.key(score)));
+    }
+
+    pub(super) fn read_weights(&mut self, block: &impl Block) {
+        let columns = &self.layout.weights;
+        let counts = columns.len() == 2;
+        let what = if counts { "count" } else { "weight" };
+        self.numbers.clear();
+        self.batch.commas[1] = self.read_numbers(block, columns, what);
+        // Larger weights could overflow when summed.
+        let most = if counts { MOST_COUNTED } else { 1e280 };
+        let valid = |&number: &f64| (0.0..=most).contains(&number) && (!counts || number == number as i64 as f64);
+        if let Some(cell) = self.numbers.iter().position(|number| !valid(number)) {
+            let (row, column) = (cell / columns.len(), columns[cell % columns.len()]);
+            let text = shown(block.text(row, column, &mut self.scratch));
+            self.faults.refuse(block, row, column, || match counts {
+                true => Error::new(format!("the count {text} is not a whole number from 0 to 2^53")).remedy("write counts without separators; for fractions, use one row a side and --weight"),
+                false => Error::new(format!("the weight {text} is not a number from 0 to 1e280")).remedy("mend it; a weight of 0 leaves its row out"),
+            });
+        }
+        self.batch.table.weights.extend(&self.numbers);
+    }
+
+    /// Fills `self.numbers`, with 0 where there is a fault.
+    fn read_numbers(&mut self, block: &impl Block, columns: &[usize], what: &str) -> Commas {
+        let mut commas = Commas::default();
+        block.numbers(columns, &mut self.numbers);
+        if self.numbers.iter().any(|number| number.abs() > 0.0) {
+            commas.note(Marks::Plain);
+        }
+        if !self.numbers.iter().fold(false, |any, number| any | number.is_nan()) {
+            return commas;
+        }
+        let doubt = |row: usize, column: usize, text: &[u8], names: &[String]| {
+            Error::new(format!("cannot tell whether the mark in {} separates decimals or thousands", shown(text)))
+                .at(block.place(row, column))
+                .in_column(&names[column])
+                .remedy("save the numbers without thousands separators, or with a decimal point")
+        };
+        let mut grouped_point = None;
+        for (row, numbers) in self.numbers.chunks_exact_mut(columns.len()).enumerate() {
+            for (number, &column) in numbers.iter_mut().zip(columns) {
+                if !number.is_nan() {
+                    if grouped_point.is_none() && number.abs() >= 1.0 && is_grouped(block.text(row, column, &mut self.scratch), b'.') {
+                        grouped_point = Some((row, column));
+                    }
+                    continue;
+                }
+                *number = 0.0;
+                let text = block.text(row, column, &mut self.scratch);
+                match written(text) {
+                    Some((read, marks)) => {
+                        *number = read;
+                        if read != 0.0 || marks != Marks::Plain {
+                            commas.note(marks);
+                        }
+                        if marks == Marks::Either && commas.doubtful_comma.is_none() {
+                            commas.doubtful_comma = Some(doubt(row, column, text, self.faults.names));
+                        }
+                    }
+                    None if is_missing(text) && what == "score" => self.faults.lacks(block, row, column, what, text),
+                    None if is_missing(text) && self.faults.missing.get(row) == Some(&true) => {}
+                    None => self.faults.refuse(block, row, column, || not_a_number(what, text)),
+                }
+            }
+        }
+        if let Some((row, column)) = grouped_point.filter(|_| commas.has_decimal()) {
+            commas.doubtful_point = Some(doubt(row, column, block.text(row, column, &mut self.scratch), self.faults.names));
+        }
+        commas
+    }
+
+    /// Fills `self.numbers` from lists of `length` scores, keeping `only` one of each if that is given.
+    fn read_lists(&mut self, block: &impl Block, column: usize, length: usize, only: Option<usize>) {
+        let mut list = Vec::new();
+        for row in 0..block.rows() {
+            list.clear();
+            if !block.list(row, column, &mut list) || list.len() != length || list.iter().any(|number| number.is_nan()) {
+                let text = block.text(row, column, &mut self.scratch);
+                list.clear();
+                for item in list_items(text).into_iter().flatten().take(length + 1) {
+                    let number = fast_float2::parse(item).ok().filter(|number: &f64| !number.is_nan()).or_else(|| Some(written(item)?.0));
+                    match number {
+                        None if is_missing(item) => self.faults.lacks(block, row, column, "score", item),
+                        None => self.faults.refuse(block, row, column, || not_a_number("score", item)),
+                        Some(_) => {}
+                    }
+                    list.push(number.unwrap_or(0.0));
+                }
+                if is_missing(text) {
+                    self.faults.lacks(block, row, column, "score", text);
+                } else if list.len() != length {
+                    let cause = || format!("{} is not a list of {}, as the first row's is", shown(text), counted(length as u64, "score"));
+                    self.faults.refuse(block, row, column, || Error::new(cause()).remedy("give every row one score for each class"));
+                }
+                list.resize(length, 0.0);
+            }
+            self.numbers.extend(only.map_or(&list[..], |index| &list[index..=index]));
+            if self.faults.sound_rows <= row {
+                return;
+            }
+        }
+    }
+}
+
+fn not_a_number(what: &str, text: &[u8]) -> Error {
+    let flag = if what == "count" { "counts" } else { what };
+    Error::new(format!("the {what} {} is not a number", shown(text))).remedy(format!("mend the cell, or name another column with --{flag}"))
+}

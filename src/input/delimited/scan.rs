@@ -1,0 +1,225 @@
+//! Finds the delimiters and line breaks outside quotes, 64 bytes at a time.
+//!
+//! The rules are those of the `csv` crate: a quote opens only at the start of a cell, and `""` inside stands for a quote.
+
+use crate::input::MOST_COLUMNS;
+
+/// One bit for each byte of a chunk.
+#[derive(Clone, Copy)]
+struct Classes {
+    delimiters: u64,
+    feeds: u64,
+    returns: u64,
+    quotes: u64,
+}
+
+/// What one chunk leaves for the next. Each is in the lowest bit, but for `quoted`, which is all ones or none.
+struct Carry {
+    quoted: u64,
+    may_open: u64,
+    closed: u64,
+    broke: u64,
+    returned: u64,
+}
+
+struct Marks {
+    delimiters: u64,
+    /// Every CR and LF outside quotes.
+    breaks: u64,
+    /// The first of each run of breaks, so that CRLF and blank lines end no record of their own.
+    record_ends: u64,
+    /// Bytes that follow a closing quote within the same cell.
+    strays: u64,
+    lines: u64,
+}
+
+impl Carry {
+    const START: Self = Self { quoted: 0, may_open: 1, closed: 0, broke: 1, returned: 0 };
+
+    #[inline(always)]
+    fn advance(&mut self, classes: Classes) -> Marks {
+        let Classes { delimiters, feeds, returns, mut quotes } = classes;
+        let separators = delimiters | feeds | returns;
+        let (mut quoted, mut strays) = (self.quoted, 0);
+        if quotes | self.closed != 0 {
+            loop {
+                quoted = prefix_parity(quotes) ^ self.quoted;
+                let misplaced = quotes & quoted & !((separators | quotes) << 1 | self.may_open);
+                if misplaced == 0 {
+                    break;
+                }
+                // A quote in the middle of a cell is only text, which changes the meaning of all that follow it.
+                quotes ^= misplaced & misplaced.wrapping_neg();
+            }
+            let closing = quotes & !quoted;
+            strays = (closing << 1 | self.closed) & !(separators | quotes);
+            self.closed = closing >> 63;
+            self.quoted = ((quoted as i64) >> 63) as u64;
+        }
+        let breaks = (feeds | returns) & !quoted;
+        let record_ends = breaks & !(breaks << 1 | self.broke);
+        let lines = returns | feeds & !(returns << 1 | self.returned);
+        (self.may_open, self.broke, self.returned) = ((separators | quotes) >> 63, breaks >> 63, returns >> 63);
+        Marks { delimiters: delimiters & !quoted, breaks, record_ends, strays, lines }
+    }
+}
+
+/// Each bit becomes the parity of itself and all below it.
+#[inline(always)]
+fn prefix_parity(bits: u64) -> u64 {
+    [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
+}
+
+/// Calls `visit` with each chunk's offset and marks until it says to stop. True if the text ends inside quotes.
+#[inline(always)]
+fn each_chunk(text: &[u8], delimiter: u8, visit: impl FnMut(usize, Marks) -> bool) -> bool {
+    #[inline(always)]
+    fn with(text: &[u8], delimiter: u8, find: impl Fn(&[u8; 64], u8) -> u64, mut visit: impl FnMut(usize, Marks) -> bool) -> bool {
+        let mut carry = Carry::START;
+        let (chunks, rest) = text.as_chunks::<64>();
+        let mut last = [0; 64];
+        last[..rest.len()].copy_from_slice(rest);
+        for index in 0..=chunks.len() {
+            let chunk = chunks.get(index).unwrap_or(&last);
+            let classes = Classes { delimiters: find(chunk, delimiter), feeds: find(chunk, b'\n'), returns: find(chunk, b'\r'), quotes: find(chunk, b'"') };
+            if !visit(64 * index, carry.advance(classes)) {
+                break;
+            }
+        }
+        carry.quoted != 0
+    }
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt") {
+        use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
+        #[target_feature(enable = "avx2,bmi1,popcnt")]
+        fn vectorised(text: &[u8], delimiter: u8, visit: impl FnMut(usize, Marks) -> bool) -> bool {
+            let half = |bytes, byte| u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytemuck::pod_read_unaligned(bytes), _mm256_set1_epi8(byte as i8))) as u32);
+            with(text, delimiter, |chunk, byte| half(&chunk[..32], byte) | half(&chunk[32..], byte) << 32, visit)
+        }
+        // SAFETY: the processor has these features; that was checked just above.
+        return unsafe { vectorised(text, delimiter, visit) };
+    }
+    with(text, delimiter, find_by_words, visit)
+}
+
+/// The bytes equal to `byte`, eight at a time in an ordinary register.
+#[inline(always)]
+fn find_by_words(chunk: &[u8; 64], byte: u8) -> u64 {
+    const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
+    chunk.as_chunks::<8>().0.iter().enumerate().fold(0, |found, (index, word)| {
+        let differing = u64::from_le_bytes(*word) ^ u64::from_ne_bytes([byte; 8]);
+        let equal = !(((differing & LOW_BITS) + LOW_BITS) | differing | LOW_BITS);
+        found | ((equal >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * index)
+    })
+}
+
+/// The last CR or LF outside quotes.
+pub fn last_break(text: &[u8], delimiter: u8) -> Option<usize> {
+    let mut last = (0, 0);
+    each_chunk(text, delimiter, |offset, marks| {
+        last = if marks.breaks == 0 { last } else { (offset, marks.breaks) };
+        true
+    });
+    last.1.checked_ilog2().map(|bit| last.0 + bit as usize)
+}
+
+/// Where the cells of a text end.
+#[derive(Default)]
+pub struct Split {
+    /// Only the first `cells` mean anything; the rest is room to write past them.
+    ends: Vec<u32>,
+    cells: usize,
+    pub records: usize,
+    pub lines: u64,
+    /// Text that follows a closing quote.
+    pub strays: Vec<usize>,
+    pub unclosed_quote: bool,
+    /// The split stopped in a record with more cells than the limit.
+    pub too_wide: bool,
+}
+
+impl Split {
+    pub fn ends(&self) -> &[u32] {
+        &self.ends[..self.cells]
+    }
+
+    /// A last record with no line break is included if it is whole.
+    pub fn read(&mut self, text: &[u8], delimiter: u8) {
+        let (mut cells, mut records, mut lines, mut whole_cells) = (0, 0, 0, 0);
+        let (ends, strays) = (&mut self.ends, &mut self.strays);
+        strays.clear();
+        let quoted = each_chunk(text, delimiter, #[inline(always)] |offset, marks| {
+            if ends.len() < cells + 65 {
+                ends.resize(2 * cells + 1024, 0);
+            }
+            let mut bits = marks.delimiters | marks.record_ends;
+            let count = bits.count_ones() as usize;
+            // Writing eight at a time, wanted or not, spares a branch for each cell.
+            for eight in ends[cells..cells + 64].as_chunks_mut::<8>().0 {
+                for end in eight {
+                    *end = offset as u32 + bits.trailing_zeros();
+                    bits &= bits.wrapping_sub(1);
+                }
+                if bits == 0 {
+                    break;
+                }
+            }
+            cells += count;
+            records += marks.record_ends.count_ones() as usize;
+            lines += u64::from(marks.lines.count_ones());
+            whole_cells = if marks.record_ends == 0 { whole_cells } else { cells };
+            if marks.strays != 0 {
+                strays.extend((0..64).filter(|bit| marks.strays >> bit & 1 == 1).map(|bit| offset + bit).filter(|&at| at < text.len()));
+            }
+            cells - whole_cells <= MOST_COLUMNS
+        });
+        self.too_wide = cells - whole_cells > MOST_COLUMNS;
+        self.unclosed_quote = quoted && !self.too_wide;
+        if !self.too_wide && !quoted && text.last().is_some_and(|&byte| !is_break(byte)) {
+            self.ends[cells] = text.len() as u32;
+            (cells, records) = (cells + 1, records + 1);
+        }
+        (self.cells, self.records, self.lines) = (cells, records, lines);
+    }
+
+    /// Each whole record's start, and the ends of its cells.
+    pub fn records<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = (usize, &'a [u32])> {
+        let mut start = 0;
+        self.ends().split_inclusive(|&end| ends_record(text, end)).take(self.records).map(move |ends| {
+            (after_breaks(text, std::mem::replace(&mut start, ends[ends.len() - 1] as usize)), ends)
+        })
+    }
+}
+
+#[inline]
+fn is_break(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+#[inline]
+pub fn ends_record(text: &[u8], end: u32) -> bool {
+    text.get(end as usize).is_none_or(|&byte| is_break(byte))
+}
+
+#[inline]
+pub fn after_breaks(text: &[u8], mut at: usize) -> usize {
+    while text.get(at).is_some_and(|&byte| is_break(byte)) {
+        at += 1;
+    }
+    at
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::checks::seeded(256))]
+
+        #[test]
+        fn the_portable_search_finds_exactly_the_equal_bytes(bytes in proptest::collection::vec(prop_oneof![43u8..46, any::<u8>()], 64)) {
+            let expected = bytes.iter().enumerate().map(|(index, &byte)| u64::from(byte == b',') << index).sum::<u64>();
+            prop_assert_eq!(super::find_by_words(bytes[..].try_into().unwrap(), b','), expected);
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Numbers the distinct texts of a column: ids, groups, clusters and labels.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::{FixedState, RandomState};
+
+/// A text of up to 15 bytes with its length in the last one, or the hash and place of a longer one.
+/// Most comparisons then need no second trip to memory.
+type Packed = [u64; 2];
+
+const LONG: u64 = 0xff << 56;
+
+/// A column of texts.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    packed: Vec<Packed>,
+    /// The longer texts, each after its length.
+    long: Vec<u8>,
+}
+
+impl Texts {
+    pub fn len(&self) -> usize {
+        self.packed.len()
+    }
+
+    pub fn clear(&mut self) {
+        self.packed.clear();
+        self.long.clear();
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &[u8]) {
+        let packed = short(text).unwrap_or_else(|| self.store(FixedState::default().hash_one(text), text));
+        self.packed.push(packed);
+    }
+
+    fn store(&mut self, hash: u64, text: &[u8]) -> Packed {
+        let packed = [hash, LONG | self.long.len() as u64];
+        self.long.extend((text.len() as u32).to_le_bytes());
+        self.long.extend(text);
+        packed
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+        let rows = self.packed.len();
+        super::table::retain_rows(&mut self.packed, rows, keep);
+    }
+
+    pub fn get(&self, index: usize) -> &[u8] {
+        let packed = &self.packed[index];
+        let bytes: &[u8] = bytemuck::cast_slice(packed);
+        if packed[1] < LONG {
+            return &bytes[..usize::from(bytes[15])];
+        }
+        let (length, text) = self.long[(packed[1] ^ LONG) as usize..].split_first_chunk().expect("a length was stored");
+        &text[..u32::from_le_bytes(*length) as usize]
+    }
+}
+
+const _: () = assert!(cfg!(target_endian = "little"), "packed texts are read back as bytes");
+
+#[inline]
+fn short(text: &[u8]) -> Option<Packed> {
+    let length = text.len();
+    let (low, high) = match length {
+        0 => (0, 0),
+        1..4 => (u64::from(text[0]) | u64::from(text[length / 2]) << (length / 2 * 8) | u64::from(text[length - 1]) << ((length - 1) * 8), 0),
+        4..8 => (u64::from(u32::from_le_bytes(*text.first_chunk()?)) | u64::from(u32::from_le_bytes(*text.last_chunk()?)) << ((length - 4) * 8), 0),
+        8..16 => (u64::from_le_bytes(*text.first_chunk()?), u64::from_le_bytes(*text.last_chunk()?) >> 8 >> ((15 - length) * 8)),
+        _ => return None,
+    };
+    Some([low, high | (length as u64) << 56])
+}
+
+/// Gives each distinct text a code, in order of first appearance.
+#[derive(Debug, Default)]
+pub struct Dictionary {
+    pub texts: Texts,
+    /// Open addressing. A slot holds 32 bits of hash above a code plus one, or 0.
+    slots: Vec<u64>,
+    hasher: RandomState,
+    one: Texts,
+}
+
+impl Dictionary {
+    pub fn bytes(&self) -> usize {
+        16 * self.texts.len() + self.texts.long.len() + 8 * self.slots.len()
+    }
+
+    #[inline]
+    pub fn code(&mut self, text: &[u8]) -> u32 {
+        self.reserve(1);
+        if let Some(packed) = short(text) {
+            return self.find_or_add(packed, self.hash(packed), || text);
+        }
+        let mut one = std::mem::take(&mut self.one);
+        one.clear();
+        one.push(text);
+        let code = self.find_or_add(one.packed[0], self.hash(one.packed[0]), || text);
+        self.one = one;
+        code
+    }
+
+    /// Appends the code of each text.
+    pub fn codes(&mut self, texts: &Texts, codes: &mut Vec<u32>) {
+        const BATCH: usize = 64;
+        for (batch, some) in texts.packed.chunks(BATCH).enumerate() {
+            self.reserve(BATCH);
+            let mut hashes = [0; BATCH];
+            hashes.iter_mut().zip(some).for_each(|(hash, &packed)| *hash = self.hash(packed));
+            self.warm(&hashes[..some.len()]);
+            let found = some.iter().zip(hashes).enumerate();
+            codes.extend(found.map(|(index, (&packed, hash))| self.find_or_add(packed, hash, || texts.get(batch * BATCH + index))));
+        }
+    }
+
+    /// Reads what the lookups will read, with no branch between the reads, so that their cache misses overlap.
+    #[inline]
+    fn warm(&self, hashes: &[u32]) {
+        let Some(last) = self.texts.len().checked_sub(1) else { return };
+        std::hint::black_box(hashes.iter().fold(0, |sum, &hash| sum ^ self.slots[self.home(hash)] ^ self.slots[self.next(self.home(hash) + 2)]));
+        std::hint::black_box(hashes.iter().fold(0, |sum, &hash| {
+            let near = (0..4).map(|step| self.slots[(self.home(hash) + step) & (self.slots.len() - 1)]);
+            let code = near.fold(0, |code, slot| code | if (slot >> 32) as u32 == hash { slot as u32 } else { 0 });
+            sum ^ self.texts.packed[(code.wrapping_sub(1) as usize).min(last)][0]
+        }));
+    }
+
+    #[inline]
+    fn hash(&self, packed: Packed) -> u32 {
+        let mixed = self.hasher.hash_one((packed[0], packed[1].min(LONG)));
+        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+    }
+
+    #[inline]
+    fn home(&self, hash: u32) -> usize {
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
+    }
+
+    #[inline]
+    fn next(&self, index: usize) -> usize {
+        (index + 1) & (self.slots.len() - 1)
+    }
+
+    #[inline(always)]
+    fn find_or_add<'a>(&mut self, packed: Packed, hash: u32, text: impl Fn() -> &'a [u8]) -> u32 {
+        let mut index = self.home(hash);
+        while let slot @ 1.. = self.slots[index] {
+            let code = slot as u32 - 1;
+            if (slot >> 32) as u32 == hash
+                && if packed[1] < LONG { self.texts.packed[code as usize] == packed } else { self.texts.get(code as usize) == text() }
+            {
+                return code;
+            }
+            index = self.next(index);
+        }
+        let packed = if packed[1] < LONG { packed } else { self.texts.store(packed[0], text()) };
+        self.texts.packed.push(packed);
+        self.slots[index] = u64::from(hash) << 32 | self.texts.len() as u64;
+        self.texts.len() as u32 - 1
+    }
+
+    #[inline]
+    fn reserve(&mut self, more: usize) {
+        // Small tables are kept sparse, since a second probe is a mispredicted branch.
+        let room = if self.slots.len() < 1 << 18 { self.slots.len() / 4 } else { self.slots.len() / 4 * 3 };
+        if self.texts.len() + more > room {
+            self.grow();
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let size = (2 * self.slots.len()).max(512);
+        for slot in std::mem::replace(&mut self.slots, vec![0; size]).into_iter().filter(|&slot| slot != 0) {
+            let mut index = self.home((slot >> 32) as u32);
+            while self.slots[index] != 0 {
+                index = self.next(index);
+            }
+            self.slots[index] = slot;
+        }
+    }
+}
+
+/// Appends one cell of a text that is made of several, so that [`split_cells`] can part them again.
+pub fn push_cell(joined: &mut Vec<u8>, cell: &[u8]) {
+    match u8::try_from(cell.len()) {
+        Ok(length) if length < u8::MAX => joined.push(length),
+        _ => joined.extend([u8::MAX].into_iter().chain((cell.len() as u32).to_le_bytes())),
+    }
+    joined.extend(cell);
+}
+
+/// The cells of a text that `count` columns made.
+pub fn split_cells(mut joined: &[u8], count: usize) -> impl Iterator<Item = &[u8]> {
+    (0..count).map(move |_| {
+        let (length, rest) = match joined {
+            _ if count == 1 => (joined.len(), joined),
+            [u8::MAX, a, b, c, d, rest @ ..] => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
+            _ => (usize::from(joined[0]), &joined[1..]),
+        };
+        joined = &rest[length..];
+        &rest[..length]
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::checks::seeded(64))]
+
+        #[test]
+        fn equal_texts_and_no_others_share_a_code(texts in vec(vec(prop_oneof![9 => Just(0u8), 1 => Just(255)], 0..24), 0..600)) {
+            let (mut column, mut dictionary, mut codes) = (Texts::default(), Dictionary::default(), Vec::new());
+            texts.iter().for_each(|text| column.push(text));
+            dictionary.codes(&column, &mut codes);
+            for (text, code) in texts.iter().zip(codes) {
+                prop_assert_eq!(dictionary.texts.get(code as usize), text);
+                prop_assert_eq!(dictionary.code(text), code);
+            }
+            prop_assert_eq!(dictionary.texts.len(), texts.iter().collect::<std::collections::HashSet<_>>().len());
+        }
+    }
+}

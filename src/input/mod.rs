@@ -1,0 +1,43 @@
+//! Bytes to columns. Every format feeds the same [`Table`], so nothing later knows the format.
+
+mod budget;
+mod cell;
+mod census;
+mod collapsed;
+mod columns;
+mod convert;
+mod dataset;
+#[cfg(target_arch = "x86_64")]
+mod decimal_avx2;
+pub mod delimited;
+mod dictionary;
+mod join;
+mod json_lines;
+mod labels;
+mod load;
+mod number;
+mod options;
+mod parquet;
+mod pipeline;
+mod sample;
+mod source;
+mod table;
+mod text_blocks;
+mod trec;
+
+pub use budget::{Budget, Need, Overflow};
+pub use collapsed::{Collapsed, CollapsedRow, Problem};
+pub use dataset::{About, Contents, Dataset, GroupNames};
+pub use join::load_paired;
+pub use load::load;
+pub use options::{MissingQueries, Options};
+pub use source::Input;
+pub use table::{Rows, Shape, Table, Task, Weighting};
+
+/// The longest record, in bytes.
+const LONGEST_RECORD: usize = 64 << 20;
+const MOST_COLUMNS: usize = 200_000;
+
+fn too_many_columns() -> crate::Error {
+    crate::Error::new("there are more columns than the limit of 200,000").remedy("write one row for each (item, class) and use --by class")
+}

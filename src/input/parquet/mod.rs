@@ -1,0 +1,187 @@
+//! Parquet. Only the needed columns are decoded, one row group to a thread.
+
+mod column;
+mod shared_file;
+
+use std::cell::Cell;
+use std::fs::File;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use parquet::errors::ParquetError;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::schema::types::ColumnDescriptor;
+
+use super::convert::{Block, Converter, Sink};
+use super::pipeline::{self, Feed};
+use super::sample::Sample;
+use super::{MOST_COLUMNS, too_many_columns};
+use crate::error::Place;
+use crate::{Error, Result, progress};
+pub use column::Decoded;
+use column::Decoder;
+use shared_file::SharedFile;
+
+/// Rows are decoded about this many cells at a time, however large their row group is.
+const SLICE_CELLS: u64 = 1 << 21;
+
+pub struct ParquetFile {
+    reader: SerializedFileReader<SharedFile>,
+    pub names: Vec<String>,
+}
+
+/// Some rows of some columns.
+pub struct Slice {
+    rows: usize,
+    /// Indexed by column; empty for those not read.
+    pub columns: Vec<Decoded>,
+}
+
+impl ParquetFile {
+    pub fn open(file: File) -> Result<Self> {
+        let reader = guarded(|| SerializedFileReader::new(SharedFile::new(file)?))?;
+        let columns = reader.metadata().file_metadata().schema_descr().columns();
+        if columns.len() > MOST_COLUMNS {
+            return Err(too_many_columns());
+        }
+        let names = columns.iter().map(|column| name(column)).collect();
+        Ok(Self { reader, names })
+    }
+
+    pub fn row_groups(&self) -> usize {
+        self.reader.num_row_groups()
+    }
+
+    pub fn sample(&self) -> Result<Sample> {
+        let metadata = self.reader.metadata();
+        let all: Vec<usize> = (0..self.names.len()).collect();
+        let mut slice = self.slice();
+        if let Some(group) = (0..self.row_groups()).find(|&group| metadata.row_group(group).num_rows() > 0) {
+            let cells_a_row = self.cells(group, &all) / metadata.row_group(group).num_rows() as u64;
+            let rows = (100_000 / cells_a_row.max(1)).clamp(8, 1001).min(metadata.row_group(group).num_rows() as u64) as usize;
+            // One column at a time, so that only one page is held however wide the file is.
+            for column in all {
+                slice.decode(&mut self.decoders(group, &[column])?, rows)?;
+            }
+        }
+        Ok(Sample::of(self.names.clone(), &slice, slice.rows as i64 == metadata.file_metadata().num_rows()))
+    }
+
+    pub fn read<'a>(&self, used: &[usize], converter: impl Fn() -> Converter<'a> + Sync, sink: Sink) -> Result<()> {
+        pipeline::run(RowGroups(0..self.row_groups()), sink, || (converter(), self.slice()), |(converter, slice), &mut group, turn| {
+            self.each_slice(group, used, slice, |slice| {
+                let batch = converter.convert(slice, None);
+                turn.with(|sink| sink.take(batch, slice.rows as u64))
+            })?;
+            progress::advance(self.reader.metadata().row_group(group).compressed_size() as u64);
+            Ok(())
+        })
+    }
+
+    pub fn slice(&self) -> Slice {
+        Slice { rows: 0, columns: self.names.iter().map(|_| Decoded::default()).collect() }
+    }
+
+    pub fn each_slice(&self, group: usize, used: &[usize], slice: &mut Slice, mut visit: impl FnMut(&Slice) -> Result<()>) -> Result<()> {
+        let mut left = self.reader.metadata().row_group(group).num_rows().max(0) as usize;
+        let size = left.div_ceil((self.cells(group, used) / SLICE_CELLS).max(1) as usize).min(SLICE_CELLS as usize);
+        let mut decoders = self.decoders(group, used)?;
+        while left > 0 {
+            slice.decode(&mut decoders, size.min(left))?;
+            left -= slice.rows;
+            visit(slice)?;
+        }
+        Ok(())
+    }
+
+    fn cells(&self, group: usize, columns: &[usize]) -> u64 {
+        let group = self.reader.metadata().row_group(group);
+        columns.iter().fold(0, |cells, &column| cells.saturating_add(group.columns().get(column).map_or(0, |column| column.num_values().max(0) as u64)))
+    }
+
+    fn decoders(&self, group: usize, columns: &[usize]) -> Result<Vec<(usize, Decoder)>> {
+        guarded(|| {
+            let group = self.reader.get_row_group(group)?;
+            columns.iter().map(|&column| Ok((column, Decoder::new(group.get_column_reader(column)?, group.metadata().column(column).column_descr())))).collect()
+        })
+    }
+}
+
+/// A list is named after its field, and a struct's member as `outer.inner`.
+fn name(column: &ColumnDescriptor) -> String {
+    let mut parts = column.path().parts();
+    if column.max_rep_level() > 0 && let [field @ .., wrapper, _] = parts && !field.is_empty() && (wrapper == "list" || wrapper == "bag") {
+        parts = field;
+    }
+    parts.join(".").trim().to_owned()
+}
+
+thread_local! {
+    static GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// The `parquet` crate panics on some damaged files, so its panics are turned into errors and not printed.
+fn guarded<T>(work: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
+    static QUIETEN: std::sync::Once = std::sync::Once::new();
+    QUIETEN.call_once(|| {
+        let usual = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| if !GUARDED.get() { usual(panic) }));
+    });
+    GUARDED.set(true);
+    let outcome = catch_unwind(AssertUnwindSafe(work));
+    GUARDED.set(false);
+    let cause = match outcome {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => "its pages cannot be decoded".to_owned(),
+    };
+    Err(Error::new(format!("the Parquet file is cut off or damaged ({cause})")).remedy("copy or write it again"))
+}
+
+struct RowGroups(Range<usize>);
+
+impl Feed for RowGroups {
+    type Item = usize;
+
+    fn next(&mut self, group: &mut usize) -> bool {
+        self.0.next().map(|next| *group = next).is_some()
+    }
+
+    fn is_long(&self) -> bool {
+        self.0.len() > 1
+    }
+}
+
+impl Slice {
+    fn decode(&mut self, decoders: &mut [(usize, Decoder)], rows: usize) -> Result<()> {
+        self.rows = rows;
+        guarded(|| decoders.iter_mut().try_for_each(|(column, decoder)| decoder.decode(rows, &mut self.columns[*column])))
+    }
+}
+
+impl Block for Slice {
+    fn rows(&self) -> usize {
+        self.rows
+    }
+
+    #[inline]
+    fn text<'a>(&'a self, row: usize, column: usize, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        self.columns[column].text(row, scratch)
+    }
+
+    fn numbers(&self, columns: &[usize], numbers: &mut Vec<f64>) {
+        let start = numbers.len();
+        numbers.resize(start + self.rows * columns.len(), 0.0);
+        for (offset, &column) in columns.iter().enumerate() {
+            self.columns[column].numbers(numbers[start..].iter_mut().skip(offset).step_by(columns.len()));
+        }
+    }
+
+    fn list(&self, row: usize, column: usize, numbers: &mut Vec<f64>) -> bool {
+        self.columns[column].list(row, numbers)
+    }
+
+    fn place(&self, row: usize, _column: usize) -> Place {
+        Place::Row(row as u64 + 1)
+    }
+}

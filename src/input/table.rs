@@ -1,0 +1,189 @@
+//! The columns that every format is read into.
+
+use std::ops::Range;
+
+use crate::score::Key;
+
+/// What is being evaluated.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Task {
+    /// One flag a row; each score column is a model.
+    #[default]
+    Binary,
+    /// One class a row; each score column is a class.
+    Multiclass,
+    /// One flag for each score column.
+    Multilabel,
+}
+
+/// What a row's weight stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Weighting {
+    #[default]
+    None,
+    /// Importance: the row is still one observation.
+    Weights,
+    /// Frequency: the row is that many observations.
+    Counts,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Shape {
+    pub task: Task,
+    /// Score columns.
+    pub width: usize,
+    pub weighting: Weighting,
+}
+
+/// Rows in file order. Each vector is row-major, and empty where the data have no such column.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub shape: Shape,
+    pub rows: usize,
+    pub keys: Vec<Key>,
+    pub flags: Vec<bool>,
+    pub classes: Vec<u32>,
+    pub weights: Vec<f64>,
+    pub groups: Vec<u32>,
+    pub clusters: Vec<u32>,
+    pub ids: Vec<u32>,
+    /// Rows to leave out. They stay until files have been joined or paired.
+    pub missing: Vec<bool>,
+}
+
+/// Runs `$body` on each column of `$table`, beside the same column of `$other`.
+macro_rules! each_column {
+    ($table:expr, $other:expr, |$column:ident, $twin:ident| $body:expr) => {
+        each_column!($table, $other, $column, $twin, $body, keys flags classes weights groups clusters ids missing)
+    };
+    ($table:expr, $other:expr, $column:ident, $twin:ident, $body:expr, $($field:ident)*) => {
+        $({
+            let ($column, $twin) = (&mut $table.$field, &$other.$field);
+            $body;
+        })*
+    };
+}
+
+impl Table {
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, ..Self::default() }
+    }
+
+    pub fn bytes(&self) -> usize {
+        8 * (self.keys.len() + self.weights.len())
+            + 4 * (self.classes.len() + self.groups.len() + self.clusters.len() + self.ids.len())
+            + self.flags.len()
+            + self.missing.len()
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        each_column!(self, other, |column, more| column.extend_from_slice(more));
+        self.rows += other.rows;
+    }
+
+    /// Empties the table and keeps its memory.
+    pub fn clear(&mut self) {
+        let none = Self::default();
+        each_column!(self, none, |column, _none| column.clear());
+        self.rows = 0;
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+        let (rows, none) = (self.rows, Self::default());
+        each_column!(self, none, |column, _none| retain_rows(column, rows, &keep));
+        self.rows = (0..rows).filter(|&row| keep(row)).count();
+    }
+
+    /// The given rows, in the given order.
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let mut selected = Self { rows: rows.len(), ..Self::new(self.shape) };
+        each_column!(selected, self, |column, source| *column = select_rows(source, self.rows, rows));
+        selected
+    }
+
+    /// Takes the columns that this table lacks from the matching rows of `other`.
+    pub fn adopt(&mut self, other: &Self, rows: &[u32]) {
+        self.missing.iter_mut().zip(rows).for_each(|(missing, &row)| *missing |= other.missing[row as usize]);
+        each_column!(self, other, |column, source| if column.is_empty() {
+            *column = select_rows(source, other.rows, rows);
+        });
+    }
+
+    /// Removes the rows that are missing or weigh nothing, and counts the missing ones.
+    pub fn prune(&mut self) -> u64 {
+        let mut unwanted = std::mem::take(&mut self.missing);
+        let missing = unwanted.iter().filter(|&&missing| missing).count();
+        if self.weights.contains(&0.0) {
+            unwanted.resize(self.rows, false);
+            unwanted.iter_mut().zip(&self.weights).for_each(|(unwanted, &weight)| *unwanted |= weight == 0.0);
+        }
+        if unwanted.contains(&true) {
+            self.retain(|row| !unwanted[row]);
+        }
+        missing as u64
+    }
+
+    pub fn view(&self, rows: Range<usize>) -> Rows<'_> {
+        fn part<'a, T>(column: &'a [T], stride: usize, rows: &Range<usize>) -> &'a [T] {
+            if column.is_empty() { column } else { &column[rows.start * stride..rows.end * stride] }
+        }
+        let flags_a_row = if self.shape.task == Task::Multilabel { self.shape.width } else { 1 };
+        Rows {
+            shape: self.shape,
+            len: rows.len(),
+            keys: part(&self.keys, self.shape.width, &rows),
+            flags: part(&self.flags, flags_a_row, &rows),
+            classes: part(&self.classes, 1, &rows),
+            weights: part(&self.weights, 1, &rows),
+            clusters: part(&self.clusters, 1, &rows),
+        }
+    }
+}
+
+/// Consecutive rows of a [`Table`].
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a> {
+    pub shape: Shape,
+    pub len: usize,
+    pub keys: &'a [Key],
+    pub flags: &'a [bool],
+    pub classes: &'a [u32],
+    pub weights: &'a [f64],
+    pub clusters: &'a [u32],
+}
+
+impl Rows<'_> {
+    #[inline]
+    pub fn weight(&self, row: usize) -> f64 {
+        self.weights.get(row).copied().unwrap_or(1.0)
+    }
+}
+
+pub fn retain_rows<T: Copy>(column: &mut Vec<T>, rows: usize, keep: impl Fn(usize) -> bool) {
+    if column.is_empty() {
+        return;
+    }
+    let stride = column.len() / rows;
+    let mut end = 0;
+    for row in (0..rows).filter(|&row| keep(row)) {
+        match stride {
+            1 => column[end] = column[row],
+            _ => column.copy_within(row * stride..(row + 1) * stride, end),
+        }
+        end += stride;
+    }
+    column.truncate(end);
+}
+
+pub fn select_rows<T: Copy>(column: &[T], rows: usize, wanted: &[u32]) -> Vec<T> {
+    match column.len().checked_div(rows).unwrap_or(0) {
+        0 => Vec::new(),
+        1 => wanted.iter().map(|&row| column[row as usize]).collect(),
+        stride => {
+            let mut selected = Vec::with_capacity(wanted.len() * stride);
+            wanted.iter().for_each(|&row| selected.extend_from_slice(&column[row as usize * stride..][..stride]));
+            selected
+        }
+    }
+}

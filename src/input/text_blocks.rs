@@ -1,0 +1,144 @@
+//! Cuts a stream of text into blocks of whole records.
+
+use std::io::{self, Read};
+
+use super::LONGEST_RECORD;
+use super::pipeline::Feed;
+use crate::error::Place;
+use crate::{Error, Result};
+
+/// Small enough that a block and what is made of it stay in the second-level cache.
+const BLOCK: usize = if cfg!(test) { 64 } else { 256 << 10 };
+
+pub struct TextBlocks {
+    reader: Box<dyn Read + Send>,
+    /// Read but not yet handed out. It starts at a record.
+    pending: Vec<u8>,
+    ended: bool,
+    /// Quotes can hide line breaks in text with this delimiter; `None` where they cannot.
+    pub delimiter: Option<u8>,
+    pub block: usize,
+}
+
+#[derive(Default)]
+pub struct TextBlock {
+    buffer: Vec<u8>,
+    len: usize,
+    failure: Option<Error>,
+}
+
+impl TextBlock {
+    pub fn text(&mut self) -> Result<&[u8]> {
+        self.failure.take().map_or(Ok(&self.buffer[..self.len]), Err)
+    }
+}
+
+impl TextBlocks {
+    pub fn new(reader: Box<dyn Read + Send>) -> Self {
+        Self { reader, pending: Vec::new(), ended: false, delimiter: None, block: BLOCK }
+    }
+
+    /// What `understand` makes of the start of the text, given more and more of it until it has enough.
+    /// Its second argument says whether that is all the text.
+    pub fn look_ahead<T>(&mut self, understand: impl Fn(&[u8], bool) -> Result<Option<T>>) -> Result<T> {
+        for size in [1 << 18, 1 << 21, 1 << 24, LONGEST_RECORD + (1 << 20)] {
+            if let (Some(more), false) = (size.checked_sub(self.pending.len()), self.ended) {
+                self.pending.reserve(more);
+                self.ended = (&mut self.reader).take(more as u64).read_to_end(&mut self.pending).map_err(unreadable)? < more;
+            }
+            if let Some(understood) = understand(&self.pending, self.ended)? {
+                return Ok(understood);
+            }
+        }
+        Err(too_long())
+    }
+
+    /// Passes over the first `bytes` that [`Self::look_ahead`] saw.
+    pub fn skip(&mut self, bytes: usize) {
+        self.pending.drain(..bytes);
+    }
+
+    /// Blocks depend only on the text, never on how a pipe delivers it.
+    fn fill(&mut self, block: &mut TextBlock) -> Result<()> {
+        let (mut filled, mut size) = (0, self.block);
+        loop {
+            if block.buffer.len() < size {
+                block.buffer.resize(size, 0);
+            }
+            let held = self.pending.len().min(size - filled);
+            block.buffer[filled..filled + held].copy_from_slice(&self.pending[..held]);
+            self.pending.drain(..held);
+            filled += held;
+            while filled < size && !self.ended {
+                match self.reader.read(&mut block.buffer[filled..size]) {
+                    Ok(count) => (filled, self.ended) = (filled + count, count == 0),
+                    Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                    Err(error) => return Err(unreadable(error)),
+                }
+            }
+            let text = &block.buffer[..filled];
+            if let Some(end) = if filled < size { Some(filled) } else { self.last_record_end(text) } {
+                self.pending.splice(..0, text[end..].iter().copied());
+                block.len = end;
+                return Ok(());
+            }
+            if size > LONGEST_RECORD {
+                return Err(too_long().at(Place::Line(1)));
+            }
+            size = if 2 * size < LONGEST_RECORD { 2 * size } else { LONGEST_RECORD + 2 };
+        }
+    }
+
+    fn last_record_end(&self, text: &[u8]) -> Option<usize> {
+        // The last byte is only looked at, so that a CR is never parted from its LF.
+        let searched = &text[..text.len() - 1];
+        let last = match self.delimiter {
+            Some(delimiter) if memchr::memchr(b'"', searched).is_some() => super::delimited::last_break(searched, delimiter),
+            _ => memchr::memrchr2(b'\n', b'\r', searched),
+        }?;
+        Some(last + 1 + usize::from(text[last..].starts_with(b"\r\n")))
+    }
+}
+
+impl Feed for TextBlocks {
+    type Item = TextBlock;
+
+    fn next(&mut self, block: &mut TextBlock) -> bool {
+        if self.ended && self.pending.is_empty() {
+            return false;
+        }
+        block.failure = self.fill(block).err();
+        if block.failure.is_some() {
+            (self.ended, self.pending) = (true, Vec::new());
+        }
+        true
+    }
+
+    fn is_long(&self) -> bool {
+        !self.ended || self.pending.len() > self.block
+    }
+}
+
+/// Line breaks as an editor counts them: LF, CRLF or CR.
+pub fn line_breaks(text: &[u8]) -> u64 {
+    let lone_returns = memchr::memchr_iter(b'\r', text).filter(|&at| text.get(at + 1) != Some(&b'\n')).count();
+    (memchr::memchr_iter(b'\n', text).count() + lone_returns) as u64
+}
+
+/// The line that holds `text[offset]`.
+pub fn line_at(text: &[u8], offset: usize) -> Place {
+    Place::Line(line_breaks(&text[..offset]) + 1)
+}
+
+fn too_long() -> Error {
+    Error::new("a record is longer than the limit of 64 MiB").remedy("look for a quote that is never closed, or for lost line breaks")
+}
+
+pub fn unreadable(error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput | io::ErrorKind::Other => {
+            Error::new(format!("the file is cut off or damaged ({error})")).remedy("copy or write it again")
+        }
+        _ => Error::new(format!("cannot read it: {error}")),
+    }
+}

@@ -1,0 +1,40 @@
+//! Runs jobs on all threads, unless they are too small to repay waking one.
+
+use rayon::prelude::*;
+
+/// Jobs over fewer cells than this, all together, run on the calling thread.
+pub const WORTH_SHARING: usize = 1 << 15;
+
+/// `job(0)` to `job(count - 1)`, in order. `cells` is the size of all the jobs together.
+pub fn map<T: Send>(count: usize, cells: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    if count < 2 || cells < WORTH_SHARING { (0..count).map(job).collect() } else { (0..count).into_par_iter().map(job).collect() }
+}
+
+/// As [`map`], for jobs that can fail.
+pub fn try_map<T: Send, E: Send>(count: usize, cells: usize, job: impl Fn(usize) -> Result<T, E> + Send + Sync) -> Result<Vec<T>, E> {
+    map(count, cells, job).into_iter().collect()
+}
+
+/// Hands each job's product to `consume`, in order, holding only a few at a time.
+pub fn stream<T: Send, E: Send>(
+    count: usize,
+    cells: usize,
+    job: impl Fn(usize) -> T + Send + Sync,
+    mut consume: impl FnMut(T) -> Result<(), E> + Send,
+) -> Result<(), E> {
+    if count < 2 || cells < WORTH_SHARING {
+        return (0..count).map(job).try_for_each(consume);
+    }
+    // One entry into the pool for all the waves, since waking a sleeping thread is slow.
+    rayon::scope(|_| {
+        let wave = 4 * rayon::current_num_threads();
+        let mut ready = Vec::new();
+        for start in (0..count + wave).step_by(wave) {
+            let next = || (start.min(count)..(start + wave).min(count)).into_par_iter().with_max_len(1).map(&job).collect();
+            let (consumed, products) = rayon::join(|| ready.into_iter().try_for_each(&mut consume), next);
+            consumed?;
+            ready = products;
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,98 @@
+//! Puts users' text and numbers into sentences, safely.
+
+use std::borrow::Cow;
+
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+/// Spells out the characters that a terminal would act on.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let acts = |c: char| c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
+    if !text.contains(acts) {
+        return text.into();
+    }
+    text.chars().map(|c| if acts(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+}
+
+/// Printable text of at most `width` terminal columns. The middle goes, since names differ most at their ends.
+pub fn shortened(text: &str, width: usize) -> String {
+    fn fitting(chars: impl Iterator<Item = char>, mut room: usize) -> Vec<char> {
+        chars.take_while(|c| room.checked_sub(c.width().unwrap_or(0)).map(|left| room = left).is_some()).collect()
+    }
+    let text = printable(text);
+    if text.width() <= width {
+        return text.into_owned();
+    }
+    let (head, tail) = (fitting(text.chars(), width / 2), fitting(text.chars().rev(), width.saturating_sub(1) / 2));
+    head.into_iter().chain(['…']).chain(tail.into_iter().rev()).collect()
+}
+
+pub fn quoted(text: &str) -> String {
+    format!("\"{}\"", shortened(text, 60))
+}
+
+/// The first few items, and how many more there are.
+pub fn listed<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(8).map(|item| shortened(item.as_ref(), 64)).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), grouped(more as u64)),
+    }
+}
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    match number {
+        0..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// `1 row`, `2 rows`, `3 classes`, `4 queries`.
+pub fn counted(number: u64, noun: &str) -> String {
+    let noun = match (number, noun) {
+        (1, _) => noun.to_owned(),
+        (_, "class") => "classes".to_owned(),
+        _ => noun.strip_suffix('y').map_or_else(|| format!("{noun}s"), |stem| format!("{stem}ies")),
+    };
+    format!("{} {noun}", grouped(number))
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.to_lowercase().chars().take(100).collect();
+    let allowed = typed.chars().count().div_ceil(3);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len() <= 400)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// One argument of a command that can be pasted into a POSIX shell.
+pub fn shell_word(text: &str) -> String {
+    if !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || "_-.,/:=@+".contains(c)) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hostile_text_is_harmless() {
+        assert_eq!(printable("a\u{1b}[2J\n"), r"a\u{1b}[2J\n");
+        assert_eq!(shell_word("it's $(x)"), r"'it'\''s $(x)'");
+    }
+
+    #[test]
+    fn long_names_keep_both_ends() {
+        assert_eq!(shortened("abcdefghijkl", 7), "abc…jkl");
+        assert_eq!(shortened("一二三四五六七", 9), "一二…六七");
+    }
+}

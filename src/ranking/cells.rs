@@ -1,0 +1,168 @@
+//! One binary problem cut out of a table, and the quickest way to rank it.
+
+use std::borrow::Cow;
+
+use super::ladder::Ladder;
+use super::partition::Partitioned;
+use super::sort::distinct;
+use super::{Detail, Ranking, Step, Totals, Visitor, extent_of, tally};
+use crate::input::{Rows, Task, Weighting};
+use crate::score::Key;
+use crate::sum::Sum;
+use crate::{Result, parallel};
+
+/// Which cells of a table make up a binary problem.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Part {
+    /// A model, or one class against the rest.
+    Column(usize),
+    /// Every (row, class) cell.
+    Micro,
+}
+
+/// Keys with their truth, in row order. `weights` is empty where each counts once.
+#[derive(Clone, Default)]
+pub struct Cells<'a> {
+    pub keys: Cow<'a, [Key]>,
+    pub positive: Cow<'a, [bool]>,
+    pub weights: Cow<'a, [f64]>,
+    pub weighting: Weighting,
+}
+
+/// Up to this many cells are simply sorted.
+const FEW_CELLS: usize = 48;
+/// Up to this many positives fit in the cache, so the rest can be counted where they lie.
+const FEW_POSITIVES: u64 = 1 << 17;
+
+impl<'a> Cells<'a> {
+    pub fn of(rows: &Rows<'a>, part: Part) -> Self {
+        fn column<T: Copy>(matrix: &[T], width: usize, index: usize) -> Cow<'_, [T]> {
+            if width == 1 { matrix.into() } else { matrix.chunks_exact(width).map(|row| row[index]).collect() }
+        }
+        let width = rows.shape.width;
+        let positive = match (rows.shape.task, part) {
+            (Task::Binary, _) | (Task::Multilabel, Part::Micro) => rows.flags.into(),
+            (Task::Multilabel, Part::Column(index)) => column(rows.flags, width, index),
+            (Task::Multiclass, Part::Column(index)) => rows.classes.iter().map(|&class| class == index as u32).collect(),
+            (Task::Multiclass, Part::Micro) => {
+                let mut flags = vec![false; rows.keys.len()];
+                rows.classes.iter().enumerate().for_each(|(row, &class)| flags[row * width + class as usize] = true);
+                flags.into()
+            }
+        };
+        let (keys, weights) = match part {
+            Part::Column(index) => (column(rows.keys, width, index), rows.weights.into()),
+            Part::Micro => (rows.keys.into(), rows.weights.iter().flat_map(|&weight| std::iter::repeat_n(weight, width)).collect()),
+        };
+        Self { keys, positive, weights, weighting: rows.shape.weighting }
+    }
+
+    /// One row across its classes.
+    pub fn across(rows: &Rows<'a>, row: usize) -> Self {
+        let width = rows.shape.width;
+        let positive = match rows.shape.task {
+            Task::Multiclass => (0..width as u32).map(|class| class == rows.classes[row]).collect(),
+            Task::Binary | Task::Multilabel => rows.flags[row * width..][..width].into(),
+        };
+        Self { keys: rows.keys[row * width..][..width].into(), positive, ..Self::default() }
+    }
+
+    pub fn totals(&self) -> Totals {
+        // Byte-wide sums vectorise best.
+        let count = |flags: &[bool]| u64::from(flags.iter().map(|&flag| u8::from(flag)).sum::<u8>());
+        let positives: u64 = self.positive.chunks(128).map(count).sum();
+        let mut weights = [Sum::default(); 2];
+        for (&weight, &positive) in self.weights.iter().zip(&*self.positive) {
+            let as_positive = weight * f64::from(u8::from(positive));
+            weights[0].add(weight - as_positive);
+            weights[1].add(as_positive);
+        }
+        Totals::new(self.weighting, [self.keys.len() as u64 - positives, positives], weights.map(Sum::value))
+    }
+
+    pub(super) fn positive_keys(&self) -> Vec<Key> {
+        let mut keys = Vec::new();
+        for (some_keys, flags) in self.keys.chunks(32).zip(self.positive.chunks(32)) {
+            if flags.iter().fold(false, |any, &flag| any | flag) {
+                let (mut found, mut end) = ([0; 33], 0);
+                for (&key, &flag) in some_keys.iter().zip(flags) {
+                    found[end] = key;
+                    end += usize::from(flag);
+                }
+                keys.extend_from_slice(&found[..end]);
+            }
+        }
+        keys
+    }
+
+    /// Keys that the cells own are rearranged where they lie; borrowed ones are copied if need be.
+    pub fn rank(self) -> Ranked<'a> {
+        let totals = self.totals();
+        if self.keys.len() <= FEW_CELLS || (self.weights.is_empty() && totals.positive_rows <= FEW_POSITIVES) {
+            Ranked::InPlace(self, totals)
+        } else {
+            Ranked::Partitioned(Partitioned::new(self, totals))
+        }
+    }
+
+    fn sorted_steps(&self) -> Vec<Step> {
+        let mut order = [(0, 0); FEW_CELLS];
+        let order = &mut order[..self.keys.len()];
+        order.iter_mut().zip(self.keys.iter().zip(0usize..)).for_each(|(entry, (&key, cell))| *entry = (key, cell));
+        order.sort_unstable_by_key(|&(key, _)| key);
+        let mut steps = Vec::with_capacity(order.len());
+        for tie in order.chunk_by(|a, b| a.0 == b.0) {
+            let mut sides = [0.0; 2];
+            tie.iter().for_each(|&(_, cell)| sides[usize::from(self.positive[cell])] += self.weights.get(cell).unwrap_or(&1.0));
+            steps.push(Step::new(tie[0].0, sides[1], sides[0]));
+        }
+        steps
+    }
+
+    fn counted_steps(&self, cuts: &[Key]) -> Vec<Step> {
+        let positive_keys = self.positive_keys();
+        let cells = self.keys.len();
+        let ladder = Ladder::new(distinct(&[&positive_keys, cuts].concat()), cells);
+        let positives = tally::count(&ladder, [positive_keys.as_slice()]);
+        let shares = if cells < 1 << 18 { 1 } else { rayon::current_num_threads().min(cells >> 17) };
+        let share = cells.div_ceil(shares);
+        let mut counts = parallel::map(shares, cells, |index| tally::count(&ladder, self.keys.chunks(share).nth(index)));
+        let (all, others) = counts.split_first_mut().expect("at least one share");
+        others.iter().for_each(|other| all.iter_mut().zip(other).for_each(|(all, more)| *all += more));
+        tally::occupied(&ladder, |slot| (positives[slot] as i64 as f64, (all[slot] - positives[slot]) as i64 as f64))
+    }
+}
+
+/// A ranking held in memory.
+pub enum Ranked<'a> {
+    InPlace(Cells<'a>, Totals),
+    Partitioned(Partitioned),
+}
+
+impl Ranking for Ranked<'_> {
+    fn totals(&self) -> Totals {
+        match self {
+            Self::InPlace(_, totals) => *totals,
+            Self::Partitioned(partitioned) => partitioned.totals,
+        }
+    }
+
+    fn extent(&self) -> Result<Option<(Key, Key)>> {
+        Ok(match self {
+            Self::InPlace(cells, _) => extent_of(cells.keys.iter().copied()),
+            Self::Partitioned(partitioned) => partitioned.extent(),
+        })
+    }
+
+    fn walk(&self, detail: Detail, visit: &mut Visitor) -> Result<()> {
+        match (self, detail) {
+            (Self::Partitioned(partitioned), _) => partitioned.walk(detail, visit),
+            (Self::InPlace(cells, _), _) if cells.keys.len() <= FEW_CELLS => visit(&mut cells.sorted_steps()),
+            (Self::InPlace(cells, _), Detail::Runs { cuts }) => visit(&mut cells.counted_steps(cuts)),
+            (Self::InPlace(cells, totals), _) => {
+                let borrowed = Cells { keys: (&*cells.keys).into(), positive: (&*cells.positive).into(), ..Cells::default() };
+                Partitioned::new(borrowed, *totals).walk(detail, visit)
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! A ranking that remembers each cell's step, so that it can be reweighted without sorting again.
+
+use rayon::prelude::*;
+
+use super::ladder::Ladder;
+use super::sort::distinct;
+use super::{Cells, Running, Step, Totals};
+use crate::input::Weighting;
+use crate::parallel::WORTH_SHARING;
+use crate::score::Key;
+use crate::sum::Sum;
+
+pub struct Placed {
+    /// The key of each step.
+    keys: Vec<Key>,
+    /// For each cell, twice its step, plus one if it is positive.
+    pub places: Vec<u32>,
+    weighting: Weighting,
+}
+
+impl Placed {
+    pub fn new(cells: &Cells, cuts: &[Key]) -> Self {
+        let ladder = Ladder::new(distinct(&[&cells.positive_keys(), cuts].concat()), cells.keys.len());
+        let place = |(&key, &positive): (&Key, &bool)| 2 * ladder.slot(key) as u32 + u32::from(positive);
+        let places = match cells.keys.len() {
+            0..WORTH_SHARING => cells.keys.iter().zip(&*cells.positive).map(place).collect(),
+            _ => cells.keys.par_iter().zip(&*cells.positive).map(place).collect(),
+        };
+        Self { keys: (0..ladder.slots()).map(|slot| ladder.key(slot)).collect(), places, weighting: cells.weighting }
+    }
+
+    /// The weight at each place, when the cells weigh `weights`.
+    #[inline]
+    pub fn weigh(&self, weights: impl Iterator<Item = f64>, amounts: &mut Vec<f64>) {
+        amounts.clear();
+        amounts.resize(2 * self.keys.len(), 0.0);
+        self.places.iter().zip(weights).for_each(|(&place, weight)| amounts[place as usize] += weight);
+    }
+
+    /// Replaces `steps` by those that hold any of `amounts`.
+    pub fn steps(&self, amounts: &[f64], steps: &mut Vec<Step>) -> Totals {
+        steps.resize(self.keys.len(), Step::default());
+        let (mut end, mut sides) = (0, [0.0; 2]);
+        for (&key, amount) in self.keys.iter().zip(amounts.chunks_exact(2)) {
+            sides = [sides[0] + amount[0], sides[1] + amount[1]];
+            steps[end] = Step { key, positives: amount[1], negatives: amount[0], tp: sides[1], fp: sides[0] };
+            end += usize::from(amount[0] + amount[1] > 0.0);
+        }
+        steps.truncate(end);
+        if self.weighting != Weighting::Weights {
+            return Totals::new(Weighting::Counts, [0; 2], sides);
+        }
+        let sides = [Sum::of(steps.iter().map(|step| step.negatives)), Sum::of(steps.iter().map(|step| step.positives))];
+        let totals = Totals::new(self.weighting, sides.map(|weight| u64::from(weight > 0.0)), sides);
+        Running::new(totals).fill(steps);
+        totals
+    }
+
+    /// For each place, the share of the other side that it beats, a tie counting half.
+    pub fn placements(amounts: &[f64]) -> Vec<f64> {
+        let [negatives, positives] = [0, 1].map(|side| Sum::of(amounts.iter().skip(side).step_by(2).copied()));
+        let (mut tp, mut fp) = (Sum::default(), Sum::default());
+        let mut placements = Vec::with_capacity(amounts.len());
+        for amount in amounts.chunks_exact(2) {
+            placements.push((tp.value() + amount[1] / 2.0) / positives);
+            placements.push((negatives - fp.value() - amount[0] / 2.0) / negatives);
+            fp.add(amount[0]);
+            tp.add(amount[1]);
+        }
+        placements
+    }
+}

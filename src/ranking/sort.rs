@@ -1,0 +1,77 @@
+//! Sorts keys by spreading them over cells, which beats comparing them.
+
+use super::extent_of;
+use super::ladder::Scale;
+use crate::score::Key;
+
+/// A sorted copy. Equal keys keep no particular order, but the same input always gives the same one.
+pub fn sorted<T: Copy>(items: &[T], key: impl Fn(&T) -> Key + Copy) -> Vec<T> {
+    let mut output = items.to_vec();
+    spread(items, &mut output, key, 3);
+    output
+}
+
+/// `output` starts as a copy of `items`.
+fn spread<T: Copy>(items: &[T], output: &mut [T], key: impl Fn(&T) -> Key + Copy, passes: u32) {
+    if items.len() < 128 || passes == 0 {
+        return output.sort_unstable_by_key(key);
+    }
+    let Some((low, high)) = extent_of(items.iter().map(key)).filter(|(low, high)| low < high) else { return };
+    let scale = Scale::new(low, high, (4 * items.len()).min(1 << 16), 0);
+    let mut ends = vec![0u32; scale.end()];
+    items.iter().for_each(|item| ends[scale.cell(key(item))] += 1);
+    let (mut start, mut fullest) = (0, 0);
+    for end in &mut ends {
+        fullest = fullest.max(*end);
+        start += std::mem::replace(end, start);
+    }
+    for item in items {
+        let end = &mut ends[scale.cell(key(item))];
+        output[*end as usize] = *item;
+        *end += 1;
+    }
+    if fullest > CROWDED {
+        let mut start = 0;
+        for end in ends {
+            if end - start > CROWDED {
+                let cell = &mut output[start as usize..end as usize];
+                if !cell.is_sorted_by_key(key) {
+                    let items = cell.to_vec();
+                    spread(&items, cell, key, passes - 1);
+                }
+            }
+            start = end;
+        }
+    }
+    insertion_sort(output, key);
+}
+
+/// A cell with more items than this is sorted on its own, which bounds the last pass.
+const CROWDED: u32 = 16;
+
+fn insertion_sort<T: Copy>(items: &mut [T], key: impl Fn(&T) -> Key) {
+    for next in 1..items.len() {
+        let item = items[next];
+        let mut place = next;
+        while place > 0 && key(&items[place - 1]) > key(&item) {
+            items[place] = items[place - 1];
+            place -= 1;
+        }
+        items[place] = item;
+    }
+}
+
+/// Sorted, with no key twice.
+pub fn distinct(keys: &[Key]) -> Vec<Key> {
+    let mut keys = sorted(keys, |&key| key);
+    let mut end = keys.len().min(1);
+    // `dedup` would branch on each tie, which cannot be predicted.
+    for next in 1..keys.len() {
+        let key = keys[next];
+        let fresh = key != keys[next - 1];
+        keys[end] = key;
+        end += usize::from(fresh);
+    }
+    keys.truncate(end);
+    keys
+}

@@ -1,0 +1,147 @@
+//! Gives the ranking of any class, model or group, wherever the rows are kept.
+
+use super::cells::Ranked;
+use super::collapsed::Stored;
+use super::merge::Merged;
+use super::{Cells, Part, Ranking, Spill};
+use crate::Result;
+use crate::input::{Collapsed, Contents, Rows, Shape, Table, Task};
+use crate::parallel::WORTH_SHARING;
+
+pub struct Store {
+    pub shape: Shape,
+    backing: Backing,
+    /// The codes of the groups that have rows, in the order to report them.
+    pub groups: Vec<u32>,
+}
+
+enum Backing {
+    /// Rows in order of group code, with where each group starts and the last ends.
+    Table(Table, Vec<usize>),
+    /// A lone problem, ranked in its table's own memory.
+    Ranked(Ranked<'static>),
+    Spill(Spill),
+    Collapsed(Collapsed),
+}
+
+/// All the rows of a store, or one group's.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    store: &'a Store,
+    group: Option<usize>,
+}
+
+impl Store {
+    /// `groups` has every group code, in the order to report them. Without `keep_rows`, [`Scope::rows`] may have none.
+    pub fn new(contents: Contents, spill: Option<Spill>, groups: Vec<u32>, keep_rows: bool) -> Result<Self> {
+        let (shape, backing) = match (contents, spill) {
+            (Contents::Collapsed(parts), _) => (parts.shape, Backing::Collapsed(parts)),
+            (Contents::Table(mut table), Some(mut spill)) => {
+                spill.take(&mut table)?;
+                (table.shape, Backing::Spill(spill))
+            }
+            (Contents::Table(Table { shape, keys, flags, weights, .. }), None)
+                if shape.task == Task::Binary && shape.width == 1 && groups.is_empty() && !keep_rows =>
+            {
+                let cells = Cells { keys: keys.into(), positive: flags.into(), weights: weights.into(), weighting: shape.weighting };
+                (shape, Backing::Ranked(cells.rank()))
+            }
+            (Contents::Table(table), None) => {
+                let (table, ends) = by_group(table, groups.len());
+                (table.shape, Backing::Table(table, ends))
+            }
+        };
+        let mut store = Self { shape, backing, groups: Vec::new() };
+        store.groups = groups.into_iter().filter(|&code| store.group(code).cells() > 0).collect();
+        Ok(store)
+    }
+
+    pub fn pooled(&self) -> Scope<'_> {
+        Scope { store: self, group: None }
+    }
+
+    pub fn group(&self, code: u32) -> Scope<'_> {
+        Scope { store: self, group: Some(code as usize) }
+    }
+}
+
+impl<'a> Scope<'a> {
+    pub fn shape(&self) -> Shape {
+        self.store.shape
+    }
+
+    /// The rows themselves, if they are in memory.
+    pub fn rows(&self) -> Option<Rows<'a>> {
+        let Backing::Table(table, ends) = &self.store.backing else { return None };
+        Some(table.view(self.group.map_or(0..table.rows, |group| ends[group]..ends[group + 1])))
+    }
+
+    /// About how many scores there are, to judge the size of a job.
+    pub fn cells(&self) -> usize {
+        match self.rows() {
+            Some(rows) => rows.keys.len(),
+            None => self.ranked(Part::Column(0), |ranking| ranking.totals().rows() as usize).saturating_mul(self.shape().width),
+        }
+    }
+
+    pub fn ranked<T>(&self, part: Part, work: impl FnOnce(&dyn Ranking) -> T) -> T {
+        let Shape { task, width, .. } = self.shape();
+        let parts = width + usize::from(task != Task::Binary);
+        let problem = self.group.map_or(0, |group| group + 1) * parts
+            + match part {
+                Part::Column(column) => column,
+                Part::Micro => parts - 1,
+            };
+        match &self.store.backing {
+            Backing::Table(..) => work(&Cells::of(&self.rows().expect("a table has rows"), part).rank()),
+            Backing::Ranked(ranked) => work(ranked),
+            Backing::Spill(spill) => work(&Merged { spill, chain: spill.chains.get(problem).copied().unwrap_or_default() }),
+            Backing::Collapsed(parts) => work(&Stored { parts, problem: &parts.problems[problem] }),
+        }
+    }
+}
+
+/// Every binary problem that a table holds: its columns and then, with classes, the micro problem.
+pub(super) fn parts_of(shape: Shape) -> Vec<Part> {
+    (0..shape.width).map(Part::Column).chain((shape.task != Task::Binary).then_some(Part::Micro)).collect()
+}
+
+/// The table in order of group code, with where each group starts and the last ends.
+pub(super) fn by_group(mut table: Table, groups: usize) -> (Table, Vec<usize>) {
+    fn moved<T: Copy + Default>(column: &mut Vec<T>, places: &[u32]) {
+        let mut moved = vec![T::default(); column.len()];
+        match column.len() / places.len().max(1) {
+            0 => {}
+            1 => column.iter().zip(places).for_each(|(&cell, &place)| moved[place as usize] = cell),
+            stride => (column.chunks_exact(stride).zip(places)).for_each(|(row, &place)| moved[place as usize * stride..][..stride].copy_from_slice(row)),
+        }
+        *column = moved;
+    }
+    let mut ends = vec![0; groups + 1];
+    let mut places = std::mem::take(&mut table.groups);
+    places.iter().for_each(|&group| ends[group as usize + 1] += 1);
+    (1..ends.len()).for_each(|group| ends[group] += ends[group - 1]);
+    if places.is_sorted() {
+        return (table, ends);
+    }
+    let mut next: Vec<u32> = ends.iter().map(|&end| end as u32).collect();
+    for place in &mut places {
+        let next = &mut next[*place as usize];
+        *place = *next;
+        *next += 1;
+    }
+    let mut keys = || moved(&mut table.keys, &places);
+    let mut others = || {
+        moved(&mut table.flags, &places);
+        moved(&mut table.classes, &places);
+        moved(&mut table.weights, &places);
+        moved(&mut table.clusters, &places);
+    };
+    if places.len() < WORTH_SHARING {
+        keys();
+        others();
+    } else {
+        rayon::join(keys, others);
+    }
+    (table, ends)
+}

@@ -7,11 +7,19 @@ pub const WORTH_SHARING: usize = 1 << 15;
 
 /// `job(0)` to `job(count - 1)`, in order. `cells` is the size of all the jobs together.
 pub fn map<T: Send>(count: usize, cells: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
-    if count < 2 || cells < WORTH_SHARING { (0..count).map(job).collect() } else { (0..count).into_par_iter().map(job).collect() }
+    if count < 2 || cells < WORTH_SHARING {
+        (0..count).map(job).collect()
+    } else {
+        (0..count).into_par_iter().map(job).collect()
+    }
 }
 
 /// As [`map`], for jobs that can fail.
-pub fn try_map<T: Send, E: Send>(count: usize, cells: usize, job: impl Fn(usize) -> Result<T, E> + Send + Sync) -> Result<Vec<T>, E> {
+pub fn try_map<T: Send, E: Send>(
+    count: usize,
+    cells: usize,
+    job: impl Fn(usize) -> Result<T, E> + Send + Sync,
+) -> Result<Vec<T>, E> {
     map(count, cells, job).into_iter().collect()
 }
 
@@ -30,7 +38,8 @@ pub fn stream<T: Send, E: Send>(
         let wave = 4 * rayon::current_num_threads();
         let mut ready = Vec::new();
         for start in (0..count + wave).step_by(wave) {
-            let next = || (start.min(count)..(start + wave).min(count)).into_par_iter().with_max_len(1).map(&job).collect();
+            let next =
+                || (start.min(count)..(start + wave).min(count)).into_par_iter().with_max_len(1).map(&job).collect();
             let (consumed, products) = rayon::join(|| ready.into_iter().try_for_each(&mut consume), next);
             consumed?;
             ready = products;

@@ -47,13 +47,18 @@ impl<'a> Units<'a> {
         (!self.clusters.is_empty()).then_some(self.count)
     }
 
+    pub fn enough(&self) -> Result<(), Undefined> {
+        if self.count < 2 { Err(Undefined::TooFewUnits) } else { Ok(()) }
+    }
+
     /// Sets each row's weight in one resample.
     fn draw(&self, random: &mut Xoshiro256PlusPlus, times: &mut Vec<u32>, weights: &mut Vec<f64>) {
         weights.clear();
         if let Some(individuals) = self.individuals {
             let (mut undrawn, mut unseen) = (individuals, individuals as f64);
             return weights.extend(self.weights.iter().map(|&count| {
-                let drawn = Binomial::new(undrawn, (count / unseen).min(1.0)).expect("a share is a probability").sample(random);
+                let drawn =
+                    Binomial::new(undrawn, (count / unseen).min(1.0)).expect("a share is a probability").sample(random);
                 (undrawn, unseen) = (undrawn - drawn, unseen - count);
                 drawn as f64
             }));
@@ -89,7 +94,12 @@ fn draw_uniformly(random: &mut Xoshiro256PlusPlus, times: &mut [u32]) {
 
 /// `measure` on each resample's row weights. A resample depends only on the seed, `stream` and its own number,
 /// so threads change nothing and two models given the same stream meet the same draws.
-pub fn resample<S: Default, T: Send>(units: &Units, settings: &Settings, stream: u64, measure: impl Fn(&mut S, &[f64]) -> T + Sync) -> Vec<T> {
+pub fn resample<S: Default, T: Send>(
+    units: &Units,
+    settings: &Settings,
+    stream: u64,
+    measure: impl Fn(&mut S, &[f64]) -> T + Sync,
+) -> Vec<T> {
     let mixed = |seed: u64, next: u64| Xoshiro256PlusPlus::seed_from_u64(seed).next_u64().wrapping_add(next);
     let seed = mixed(mixed(settings.seed, stream), 0);
     let one = |(scratch, times, weights): &mut (S, Vec<u32>, Vec<f64>), replicate: usize| {
@@ -109,7 +119,11 @@ impl Replicates {
     pub(super) fn sorted(&self) -> Result<Vec<f64>, Undefined> {
         let mut values: Vec<f64> = self.0.iter().copied().filter(|value| !value.is_nan()).collect();
         values.sort_unstable_by(f64::total_cmp);
-        if values.len() >= 2 && 2 * values.len() > self.0.len() { Ok(values) } else { Err(Undefined::MostDrawsUndefined) }
+        if values.len() >= 2 && 2 * values.len() > self.0.len() {
+            Ok(values)
+        } else {
+            Err(Undefined::MostDrawsUndefined)
+        }
     }
 
     pub fn undefined(&self) -> usize {

@@ -48,7 +48,7 @@ pub fn paired_variance(models: [&Cells; 2]) -> Option<Result<f64, Undefined>> {
     let weight = |row: usize| models[0].weights.get(row).copied().unwrap_or(1.0);
     let place = |cells: &Cells| {
         let (placed, mut amounts) = (Placed::new(cells, &[]), Vec::new());
-        placed.weigh((0..).map(weight), &mut amounts);
+        placed.weigh(&cells.weights, &mut amounts);
         (placed.places, Placed::placements(&amounts))
     };
     let ((places_a, a), (places_b, b)) = rayon::join(|| place(models[0]), || place(models[1]));

@@ -23,7 +23,14 @@ pub struct Jackknife {
 impl Jackknife {
     pub fn new(totals: &Totals) -> Self {
         let (sum, moments) = (Sum::default(), Moments::default());
-        Self { totals: *totals, without_negative: sum, without_positive: sum, negatives: moments, positives: moments, fp: 0.0 }
+        Self {
+            totals: *totals,
+            without_negative: sum,
+            without_positive: sum,
+            negatives: moments,
+            positives: moments,
+            fp: 0.0,
+        }
     }
 
     pub fn feed(&mut self, steps: &[Step]) {
@@ -54,7 +61,8 @@ impl Jackknife {
         self.negatives.add(self.without_negative.value(), negatives - self.fp);
         let negative_shift = (self.negatives.mean() - self.without_negative.value()) / positives;
         let positive_shift = (ap + self.positives.mean() - self.without_positive.value()) / (positives - 1.0);
-        let within = self.negatives.scatter() / positives.powi(2) + self.positives.scatter() / (positives - 1.0).powi(2);
+        let within =
+            self.negatives.scatter() / positives.powi(2) + self.positives.scatter() / (positives - 1.0).powi(2);
         let between = positives * negatives / rows * (positive_shift - negative_shift).powi(2);
         Ok((rows - 1.0) / rows * (within + between))
     }

@@ -25,12 +25,21 @@ pub struct Settings {
     pub seed: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
     Delong,
     Jackknife,
     Bootstrap,
+}
+
+impl Method {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Delong => "delong",
+            Self::Jackknife => "jackknife",
+            Self::Bootstrap => "bootstrap",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +66,8 @@ impl Interval {
             let [low, high] = match settings.wald {
                 true => [(value - reach).max(0.0), (value + reach).min(1.0)],
                 false if value <= 0.0 || value >= 1.0 => return Err(Undefined::NoVariation),
-                false => [-reach, reach].map(|reach| 1.0 / (1.0 + (1.0 - value) / value * (-reach / (value * (1.0 - value))).exp())),
+                false => [-reach, reach]
+                    .map(|reach| 1.0 / (1.0 + (1.0 - value) / value * (-reach / (value * (1.0 - value))).exp())),
             };
             Ok(Bounds { low, high, se })
         });

@@ -27,20 +27,31 @@ impl Test {
     pub fn unpaired(difference: f64, models: [(f64, u64); 2], level: f64) -> Result<Self, Undefined> {
         let variance = models[0].0 + models[1].0;
         let se = varies(variance)?;
-        let freedom = variance.powi(2) / models.iter().map(|&(variance, rows)| variance.powi(2) / (rows - 1) as f64).sum::<f64>();
+        let freedom =
+            variance.powi(2) / models.iter().map(|&(variance, rows)| variance.powi(2) / (rows - 1) as f64).sum::<f64>();
         // Past this the two distributions agree, and Student's is computed less exactly.
         if freedom > 1e7 {
             return Self::paired(difference, variance, level);
         }
-        Ok(Self::against(&StudentsT::new(0.0, 1.0, freedom).expect("each model has four rows or more"), difference, se, level))
+        Ok(Self::against(
+            &StudentsT::new(0.0, 1.0, freedom).expect("each model has four rows or more"),
+            difference,
+            se,
+            level,
+        ))
     }
 
     pub fn resampled(difference: f64, replicates: &Replicates, level: f64) -> Result<Self, Undefined> {
         let sorted = replicates.sorted()?;
         let count = sorted.len();
-        let tail = sorted.partition_point(|&value| value <= 0.0).min(count - sorted.partition_point(|&value| value < 0.0));
+        let tail =
+            sorted.partition_point(|&value| value <= 0.0).min(count - sorted.partition_point(|&value| value < 0.0));
         let bounds = percentiles(&sorted, level)?;
-        Ok(Self { bounds, statistic: difference / bounds.se, p: (2.0 * (tail + 1) as f64 / (count + 1) as f64).min(1.0) })
+        Ok(Self {
+            bounds,
+            statistic: difference / bounds.se,
+            p: (2.0 * (tail + 1) as f64 / (count + 1) as f64).min(1.0),
+        })
     }
 
     fn against(distribution: &impl ContinuousCDF<f64, f64>, difference: f64, se: f64, level: f64) -> Self {
@@ -52,7 +63,8 @@ impl Test {
 
 /// Holm's adjustment of a family of p-values. An undefined test still counts toward the family's size.
 pub fn holm(family: &[Option<f64>]) -> Vec<Option<f64>> {
-    let mut order: Vec<(f64, usize)> = family.iter().enumerate().filter_map(|(index, p)| Some(((*p)?, index))).collect();
+    let mut order: Vec<(f64, usize)> =
+        family.iter().enumerate().filter_map(|(index, p)| Some(((*p)?, index))).collect();
     order.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut adjusted, mut floor) = (vec![None; family.len()], 0.0f64);
     for (rank, (p, index)) in order.into_iter().enumerate() {

@@ -7,6 +7,9 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use super::Table;
 use crate::{Error, Result};
 
+/// What to assume of a system that does not say.
+const UNKNOWN_MEMORY: u64 = 4 << 30;
+
 /// Bytes for the rows and the work on them. `None` is half of what the process can really have.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Budget(pub Option<usize>);
@@ -27,9 +30,15 @@ pub struct Need {
 }
 
 impl Need {
+    pub const PAIRING: Self = Self { what: "a paired test", instead: "use --unpaired with -m auc" };
+
     pub fn refusal(self, budget: Budget) -> Error {
-        Error::new(format!("{} needs all the rows in memory, and they exceed the budget of {} MiB", self.what, budget.bytes() >> 20))
-            .remedy(format!("raise --memory, or {}", self.instead))
+        Error::new(format!(
+            "{} needs all the rows in memory, and they exceed the budget of {} MiB",
+            self.what,
+            budget.bytes() >> 20
+        ))
+        .remedy(format!("raise --memory, or {}", self.instead))
     }
 }
 
@@ -47,14 +56,22 @@ impl Budget {
 
 /// The least of free memory, the container's limit and `ulimit -v`.
 fn available() -> u64 {
-    let mut system = System::new();
+    let Ok(mut system) = System::new() else { return UNKNOWN_MEMORY };
     system.refresh_memory();
     let own_group = sysinfo::get_current_pid().ok().and_then(|pid| {
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, ProcessRefreshKind::nothing());
         system.process(pid)?.cgroup_limits()
     });
-    let groups = [own_group, system.cgroup_limits()].into_iter().flatten().map(|group| group.total_memory.saturating_sub(group.rss));
-    groups.chain([system.available_memory()]).chain(address_space()).filter(|&bytes| bytes > 0).min().unwrap_or(4 << 30)
+    let groups = [own_group, system.cgroup_limits()]
+        .into_iter()
+        .flatten()
+        .map(|group| group.total_memory.saturating_sub(group.rss));
+    groups
+        .chain([system.available_memory()])
+        .chain(address_space())
+        .filter(|&bytes| bytes > 0)
+        .min()
+        .unwrap_or(UNKNOWN_MEMORY)
 }
 
 /// A third of the limit, since growing columns and threads reserve more addresses than they fill.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use rayon::slice::ParallelSliceMut;
 
 use super::dictionary::{Texts, split_cells};
-use super::{Collapsed, Table};
+use super::{Collapsed, Shape, Table};
 use crate::parallel::WORTH_SHARING;
 use crate::score::Polarity;
 
@@ -18,6 +18,15 @@ pub enum Contents {
     /// The rows that were not spilled.
     Table(Table),
     Collapsed(Collapsed),
+}
+
+impl Contents {
+    pub fn shape(&self) -> Shape {
+        match self {
+            Self::Table(table) => table.shape,
+            Self::Collapsed(parts) => parts.shape,
+        }
+    }
 }
 
 /// Everything about a data set but its rows.
@@ -47,32 +56,45 @@ pub struct GroupNames {
 }
 
 impl GroupNames {
-    pub(super) fn cells(&self, code: u32) -> impl Iterator<Item = &[u8]> {
+    pub(super) fn cells(&self, code: u32) -> impl Iterator<Item = &[u8]> + Clone {
         split_cells(self.texts.get(code as usize), self.columns.len())
     }
 
     /// One value for each column.
-    pub fn values(&self, code: u32) -> impl Iterator<Item = std::borrow::Cow<'_, str>> {
+    pub fn values(&self, code: u32) -> impl Iterator<Item = std::borrow::Cow<'_, str>> + Clone {
         self.cells(code).map(String::from_utf8_lossy)
     }
 
     pub fn label(&self, code: u32) -> String {
-        self.values(code).map(|value| if value.is_empty() { "(empty)".into() } else { value }).collect::<Vec<_>>().join(", ")
+        self.values(code)
+            .map(|value| if value.is_empty() { "(empty)".into() } else { value })
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// Every code, in the order that a person would sort the names.
     pub fn sorted(&self) -> Vec<u32> {
-        let mut keyed: Vec<(u128, u32)> = (0..self.texts.len() as u32).map(|code| (self.cells(code).next().map_or(0, leading_key), code)).collect();
-        let whole = |code: u32| self.cells(code).flat_map(|cell| natural(cell).chain([0]).chain(cell.iter().copied()).chain([0]));
-        let order = |a: &(u128, u32), b: &(u128, u32)| -> Ordering { a.0.cmp(&b.0).then_with(|| whole(a.1).cmp(whole(b.1))) };
-        if keyed.len() < WORTH_SHARING { keyed.sort_unstable_by(order) } else { keyed.par_sort_unstable_by(order) }
+        let mut keyed: Vec<(u128, u32)> =
+            (0..self.texts.len() as u32).map(|code| (self.cells(code).next().map_or(0, leading_key), code)).collect();
+        let whole = |code: u32| {
+            self.cells(code).flat_map(|cell| natural(cell).chain([0]).chain(cell.iter().copied()).chain([0]))
+        };
+        let order =
+            |a: &(u128, u32), b: &(u128, u32)| -> Ordering { a.0.cmp(&b.0).then_with(|| whole(a.1).cmp(whole(b.1))) };
+        if keyed.len() < WORTH_SHARING {
+            keyed.sort_unstable_by(order)
+        } else {
+            keyed.par_sort_unstable_by(order)
+        }
         keyed.into_iter().map(|(_, code)| code).collect()
     }
 }
 
 /// Bytes that sort as the name should: each run of digits follows its length, so 9 comes before 10.
 fn natural(name: &[u8]) -> impl Iterator<Item = u8> {
-    name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).flat_map(|run| run[0].is_ascii_digit().then(|| b'0' + run.len().min(16) as u8).into_iter().chain(run.iter().copied()))
+    name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).flat_map(|run| {
+        run[0].is_ascii_digit().then(|| b'0' + run.len().min(16) as u8).into_iter().chain(run.iter().copied())
+    })
 }
 
 fn leading_key(name: &[u8]) -> u128 {

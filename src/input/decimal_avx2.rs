@@ -6,7 +6,10 @@ use std::ops::Range;
 use bytemuck::{cast, pod_read_unaligned};
 
 pub fn available() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("lzcnt")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("lzcnt")
 }
 
 /// The correctly rounded value of `text[span]`, if it has at most 19 significant digits and is not huge or tiny.
@@ -32,7 +35,9 @@ fn exponent(text: &[u8], span: Range<usize>) -> Option<(usize, isize)> {
     let digit = |byte: u8| isize::from(byte - b'0');
     let (length, sign, value) = match *text.get(span.clone())? {
         [.., b'e' | b'E', sign @ (b'-' | b'+'), ones @ b'0'..=b'9'] => (3, sign, digit(ones)),
-        [.., b'e' | b'E', sign @ (b'-' | b'+'), tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => (4, sign, 10 * digit(tens) + digit(ones)),
+        [.., b'e' | b'E', sign @ (b'-' | b'+'), tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+            (4, sign, 10 * digit(tens) + digit(ones))
+        }
         _ => return None,
     };
     Some((span.end - length, if sign == b'-' { -value } else { value }))
@@ -52,7 +57,9 @@ fn mantissa(text: &[u8], start: usize, end: usize) -> Option<(u64, usize)> {
     let bytes: __m256i = pod_read_unaligned(&window[1..]);
     let values = _mm256_sub_epi8(bytes, zero);
     let inside = u32::MAX << (32 - length);
-    let others = !(_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_min_epu8(values, _mm256_set1_epi8(9)), values)) as u32) & inside;
+    let others = !(_mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_min_epu8(values, _mm256_set1_epi8(9)), values))
+        as u32)
+        & inside;
     let points = _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(b'.' as i8))) as u32 & inside;
     if others != points & points.wrapping_neg() || others == inside {
         return None;
@@ -60,14 +67,19 @@ fn mantissa(text: &[u8], start: usize, end: usize) -> Option<(u64, usize)> {
     // The digits before the point move one place to the right, over it.
     let after_point = points.leading_zeros() as usize;
     let moved = _mm256_sub_epi8(pod_read_unaligned(&window[..32]), zero);
-    let digits = _mm256_and_si256(_mm256_blendv_epi8(moved, values, last_bytes(after_point)), last_bytes(length - usize::from(points != 0)));
+    let digits = _mm256_and_si256(
+        _mm256_blendv_epi8(moved, values, last_bytes(after_point)),
+        last_bytes(length - usize::from(points != 0)),
+    );
     let pairs = _mm256_maddubs_epi16(digits, _mm256_set1_epi16(1 << 8 | 10));
     let fours = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 16 | 100));
     let eights = _mm256_madd_epi16(_mm256_packus_epi32(fours, fours), _mm256_set1_epi32(1 << 16 | 10_000));
     let [upper, _, lower, _]: [u64; 4] = cast(eights);
     // With the first eight digits moved above the next eight, one comparison checks that all fit in 64 bits.
     let upper = upper.rotate_left(32);
-    (upper < 1844).then(|| (upper * 10_000_000_000_000_000 + (lower & 0xffff_ffff) * 100_000_000 + (lower >> 32), after_point % 32))
+    (upper < 1844).then(|| {
+        (upper * 10_000_000_000_000_000 + (lower & 0xffff_ffff) * 100_000_000 + (lower >> 32), after_point % 32)
+    })
 }
 
 /// A mask of the last `count` bytes, up to 32.

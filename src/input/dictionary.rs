@@ -64,9 +64,21 @@ fn short(text: &[u8]) -> Option<Packed> {
     let length = text.len();
     let (low, high) = match length {
         0 => (0, 0),
-        1..4 => (u64::from(text[0]) | u64::from(text[length / 2]) << (length / 2 * 8) | u64::from(text[length - 1]) << ((length - 1) * 8), 0),
-        4..8 => (u64::from(u32::from_le_bytes(*text.first_chunk()?)) | u64::from(u32::from_le_bytes(*text.last_chunk()?)) << ((length - 4) * 8), 0),
-        8..16 => (u64::from_le_bytes(*text.first_chunk()?), u64::from_le_bytes(*text.last_chunk()?) >> 8 >> ((15 - length) * 8)),
+        1..4 => (
+            u64::from(text[0])
+                | u64::from(text[length / 2]) << (length / 2 * 8)
+                | u64::from(text[length - 1]) << ((length - 1) * 8),
+            0,
+        ),
+        4..8 => (
+            u64::from(u32::from_le_bytes(*text.first_chunk()?))
+                | u64::from(u32::from_le_bytes(*text.last_chunk()?)) << ((length - 4) * 8),
+            0,
+        ),
+        8..16 => (
+            u64::from_le_bytes(*text.first_chunk()?),
+            u64::from_le_bytes(*text.last_chunk()?) >> 8 >> ((15 - length) * 8),
+        ),
         _ => return None,
     };
     Some([low, high | (length as u64) << 56])
@@ -110,7 +122,11 @@ impl Dictionary {
             hashes.iter_mut().zip(some).for_each(|(hash, &packed)| *hash = self.hash(packed));
             self.warm(&hashes[..some.len()]);
             let found = some.iter().zip(hashes).enumerate();
-            codes.extend(found.map(|(index, (&packed, hash))| self.find_or_add(packed, hash, || texts.get(batch * BATCH + index))));
+            codes.extend(
+                found.map(|(index, (&packed, hash))| {
+                    self.find_or_add(packed, hash, || texts.get(batch * BATCH + index))
+                }),
+            );
         }
     }
 
@@ -118,7 +134,11 @@ impl Dictionary {
     #[inline]
     fn warm(&self, hashes: &[u32]) {
         let Some(last) = self.texts.len().checked_sub(1) else { return };
-        std::hint::black_box(hashes.iter().fold(0, |sum, &hash| sum ^ self.slots[self.home(hash)] ^ self.slots[self.next(self.home(hash) + 2)]));
+        std::hint::black_box(
+            hashes
+                .iter()
+                .fold(0, |sum, &hash| sum ^ self.slots[self.home(hash)] ^ self.slots[self.next(self.home(hash) + 2)]),
+        );
         std::hint::black_box(hashes.iter().fold(0, |sum, &hash| {
             let near = (0..4).map(|step| self.slots[(self.home(hash) + step) & (self.slots.len() - 1)]);
             let code = near.fold(0, |code, slot| code | if (slot >> 32) as u32 == hash { slot as u32 } else { 0 });
@@ -148,7 +168,11 @@ impl Dictionary {
         while let slot @ 1.. = self.slots[index] {
             let code = slot as u32 - 1;
             if (slot >> 32) as u32 == hash
-                && if packed[1] < LONG { self.texts.packed[code as usize] == packed } else { self.texts.get(code as usize) == text() }
+                && if packed[1] < LONG {
+                    self.texts.packed[code as usize] == packed
+                } else {
+                    self.texts.get(code as usize) == text()
+                }
             {
                 return code;
             }
@@ -192,7 +216,7 @@ pub fn push_cell(joined: &mut Vec<u8>, cell: &[u8]) {
 }
 
 /// The cells of a text that `count` columns made.
-pub fn split_cells(mut joined: &[u8], count: usize) -> impl Iterator<Item = &[u8]> {
+pub fn split_cells(mut joined: &[u8], count: usize) -> impl Iterator<Item = &[u8]> + Clone {
     (0..count).map(move |_| {
         let (length, rest) = match joined {
             _ if count == 1 => (joined.len(), joined),

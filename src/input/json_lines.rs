@@ -47,16 +47,27 @@ pub fn sample(head: &[u8], whole: bool) -> Result<Option<Sample>> {
     }
 }
 
-pub fn read<'a>(blocks: TextBlocks, names: &[String], used: &[usize], converter: impl Fn() -> Converter<'a> + Sync, sink: Sink) -> Result<()> {
-    pipeline::run(blocks, sink, || (converter(), Parser::new(names, used)), |(converter, parser), block, turn| {
-        let text = match block.text() {
-            Ok(text) => text,
-            Err(error) => return turn.with(|sink| Err(error.after(sink.earlier))),
-        };
-        let (objects, failure) = parser.parse(text);
-        let (batch, lines) = (converter.convert(&objects, failure), line_breaks(text));
-        turn.with(|sink| sink.take(batch, lines))
-    })
+pub fn read<'a>(
+    blocks: TextBlocks,
+    names: &[String],
+    used: &[usize],
+    converter: impl Fn() -> Converter<'a> + Sync,
+    sink: Sink,
+) -> Result<()> {
+    pipeline::run(
+        blocks,
+        sink,
+        || (converter(), Parser::new(names, used)),
+        |(converter, parser), block, turn| {
+            let text = match block.text() {
+                Ok(text) => text,
+                Err(error) => return turn.with(|sink| Err(error.after(sink.earlier))),
+            };
+            let (objects, failure) = parser.parse(text);
+            let (batch, lines) = (converter.convert(&objects, failure), line_breaks(text));
+            turn.with(|sink| sink.take(batch, lines))
+        },
+    )
 }
 
 struct Parser {
@@ -98,7 +109,10 @@ impl Parser {
                     self.recent.truncate(position);
                     self.recent.push((key.to_vec(), self.by_key.get(string(key, &mut Vec::new())).copied()));
                 }
-                if let Some(place) = self.recent[position].1 && std::mem::replace(&mut self.spans[first + place], [value.start as u32, value.end as u32]) != [0; 2] {
+                if let Some(place) = self.recent[position].1
+                    && std::mem::replace(&mut self.spans[first + place], [value.start as u32, value.end as u32])
+                        != [0; 2]
+                {
                     repeated = Some(key);
                     return None;
                 }
@@ -106,10 +120,13 @@ impl Parser {
                 Some(())
             });
             let Some(end) = end else {
-                let line = String::from_utf8_lossy(text[at..].split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default());
+                let line =
+                    String::from_utf8_lossy(text[at..].split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default());
                 let error = match repeated {
-                    Some(key) => Error::new(format!("the key {} is given twice", String::from_utf8_lossy(key))).remedy("keep one"),
-                    None => Error::new(format!("{} is not a whole JSON object", quoted(&line))).remedy("write one object on each line; `jq -c .` does that"),
+                    Some(key) => Error::new(format!("the key {} is given twice", String::from_utf8_lossy(key)))
+                        .remedy("keep one"),
+                    None => Error::new(format!("{} is not a whole JSON object", quoted(&line)))
+                        .remedy("write one object on each line; `jq -c .` does that"),
                 };
                 failure = Some(error.at(line_at(text, at)));
                 break;
@@ -189,7 +206,9 @@ fn value_end(text: &[u8], start: usize) -> Option<usize> {
             // Whole words of digits and points are passed at once.
             let only_digits = |word: &[u8; 8]| {
                 let word = u64::from_le_bytes(*word);
-                (word.wrapping_sub(u64::from_ne_bytes([b'-'; 8])) | word.wrapping_add(u64::from_ne_bytes([0x7f - b'9'; 8]))) & u64::from_ne_bytes([0x80; 8])
+                (word.wrapping_sub(u64::from_ne_bytes([b'-'; 8]))
+                    | word.wrapping_add(u64::from_ne_bytes([0x7f - b'9'; 8])))
+                    & u64::from_ne_bytes([0x80; 8])
             };
             let mut at = start;
             while let Some(others) = text[at..].first_chunk().map(only_digits) {
@@ -198,7 +217,8 @@ fn value_end(text: &[u8], start: usize) -> Option<usize> {
                     break;
                 }
             }
-            Some(skip(text, at, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-'))).filter(|&end| end > start)
+            Some(skip(text, at, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-')))
+                .filter(|&end| end > start)
         }
     }
 }
@@ -215,7 +235,8 @@ fn string<'a>(raw: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
         b"null" => b"",
         // Writing the list out again undoes the escapes in its strings.
         [b'[', ..] if raw.contains(&b'\\') => {
-            *scratch = serde_json::from_slice::<serde_json::Value>(raw).map_or_else(|_| raw.to_vec(), |list| list.to_string().into_bytes());
+            *scratch = serde_json::from_slice::<serde_json::Value>(raw)
+                .map_or_else(|_| raw.to_vec(), |list| list.to_string().into_bytes());
             scratch
         }
         _ => raw,

@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::cell::{folded, is_missing, list_items};
 
 /// The only labels whose positive class goes without saying: (negative, positive).
-const PAIRS: [[&str; 2]; 6] = [["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["negative", "positive"], ["nontarget", "target"]];
+const PAIRS: [[&str; 2]; 6] =
+    [["0", "1"], ["-1", "1"], ["false", "true"], ["no", "yes"], ["negative", "positive"], ["nontarget", "target"]];
 
 /// The pair that holds all of these folded values.
 pub fn known_pair<'a>(values: impl IntoIterator<Item = &'a str> + Clone) -> Option<[&'static str; 2]> {
@@ -69,8 +70,12 @@ pub enum Unusable {
 impl Rule {
     pub fn meaning(&self, text: &[u8]) -> Result<Meaning, Unusable> {
         let label = String::from_utf8_lossy(text);
-        let unknown = |name: &str| if is_missing(text) { Unusable::Missing } else { Unusable::Unknown(name.to_owned()) };
-        let items = || list_items(text).map(|items| items.map(|item| String::from_utf8_lossy(item).into_owned()).collect::<Vec<_>>());
+        let unknown =
+            |name: &str| if is_missing(text) { Unusable::Missing } else { Unusable::Unknown(name.to_owned()) };
+        let items = || {
+            list_items(text)
+                .map(|items| items.map(|item| String::from_utf8_lossy(item).into_owned()).collect::<Vec<_>>())
+        };
         match self {
             // Any other value is refused by the census, which can name all that it has seen.
             Self::Inferred if !is_missing(text) => Ok(Meaning::Flag(known_side(&folded(&label)) == Some(true))),
@@ -79,14 +84,23 @@ impl Rule {
             Self::Inferred | Self::Positive(_) => Err(Unusable::Missing),
             Self::Class(classes) => classes.find(&label).map(Meaning::Class).ok_or_else(|| unknown(&label)),
             Self::List(classes, separator) => {
-                let parted = || separator.as_ref().map_or_else(|| vec![label.to_string()], |separator| label.split(separator).map(|name| name.trim().to_owned()).collect());
+                let parted = || {
+                    separator.as_ref().map_or_else(
+                        || vec![label.to_string()],
+                        |separator| label.split(separator).map(|name| name.trim().to_owned()).collect(),
+                    )
+                };
                 let names = items().unwrap_or_else(parted);
                 // An empty cell is missing, like any other; `[]` or a lone separator says that no class applies.
                 let names = names.iter().filter(|name| !name.is_empty() || text.is_empty());
-                names.map(|name| classes.find(name).ok_or_else(|| unknown(name))).collect::<Result<_, _>>().map(Meaning::Classes)
+                names
+                    .map(|name| classes.find(name).ok_or_else(|| unknown(name)))
+                    .collect::<Result<_, _>>()
+                    .map(Meaning::Classes)
             }
             Self::Flags(width) => {
-                let flags: Option<Vec<bool>> = items().and_then(|items| items.iter().map(|item| known_side(&folded(item))).collect());
+                let flags: Option<Vec<bool>> =
+                    items().and_then(|items| items.iter().map(|item| known_side(&folded(item))).collect());
                 let flags = flags.filter(|flags| flags.len() == *width).ok_or_else(|| unknown(&label))?;
                 Ok(Meaning::Classes((0..).zip(flags).filter(|&(_, flag)| flag).map(|(class, _)| class).collect()))
             }

@@ -6,7 +6,9 @@ use super::columns::{self, Layout, Reading};
 use super::convert::{Batch, Commas, MOST_COUNTED};
 use super::dictionary::Dictionary;
 use super::source::Parts;
-use super::{About, Collapsed, Contents, Dataset, GroupNames, Input, Options, Overflow, Table, Task, Weighting, join, trec};
+use super::{
+    About, Collapsed, Contents, Dataset, GroupNames, Input, Options, Overflow, Table, Task, Weighting, join, trec,
+};
 use crate::phrase::counted;
 use crate::{Error, Result};
 
@@ -26,24 +28,36 @@ pub fn load(input: &Input, options: &Options, overflow: Overflow) -> Result<Data
 
 /// Reads the rows and joins their truth. `pairing` has the id columns, if the rows are to be paired with another
 /// file's; they then keep their codes in `ids`. Missing rows are still in the table.
-pub(super) fn read(parts: Parts, options: &Options, overflow: Overflow, ids: &mut Dictionary, pairing: Option<Vec<usize>>) -> Result<(About, Table)> {
+pub(super) fn read(
+    parts: Parts,
+    options: &Options,
+    overflow: Overflow,
+    ids: &mut Dictionary,
+    pairing: Option<Vec<usize>>,
+) -> Result<(About, Table)> {
     Collapsed::refuse_loose_part(parts.sample())?;
     let truth = options.truth.as_ref().map(|path| Input(vec![path.clone()]).open(options)).transpose()?;
     // A malformed row explains more than whatever the rows before it failed to show.
     let first_fault = |error: Error| parts.sample().fault.clone().unwrap_or(error);
     let mut found = columns::find(parts.sample(), truth.as_ref().map(Parts::sample), options).map_err(first_fault)?;
     let (labelled, layout) = truth.as_ref().zip(found.truth.as_ref()).unwrap_or((&parts, &found.predictions));
-    let census = Census::new(&found.reading, options, layout.labels.first().map(|&label| &labelled.sample().columns[label]));
+    let census =
+        Census::new(&found.reading, options, layout.labels.first().map(|&label| &labelled.sample().columns[label]));
     let (file, keep_ids) = (parts.name.clone(), pairing.is_some());
     let mut loader = Loader::new(&found.reading, options, census, overflow, ids);
     let mut table = match truth.zip(found.truth) {
         Some((truth, layout)) => {
-            loader.overflow = Overflow::Refuse(Need { what: "a join with --truth", instead: "put labels and scores in one file" });
+            loader.overflow =
+                Overflow::Refuse(Need { what: "a join with --truth", instead: "put labels and scores in one file" });
             let truth_name = truth.name.clone();
             let labels = loader.read(truth, &layout)?;
             let mut table = loader.read(parts, &found.predictions)?;
             let texts = loader.release_ids(keep_ids);
-            let rows = join::match_rows([(&table, &file), (&labels, &truth_name)], texts.as_ref().unwrap_or(&loader.ids.texts), found.predictions.ids.len())?;
+            let rows = join::match_rows(
+                [(&table, &file), (&labels, &truth_name)],
+                texts.as_ref().unwrap_or(&loader.ids.texts),
+                found.predictions.ids.len(),
+            )?;
             drop(texts);
             table.adopt(&labels, &rows);
             table
@@ -89,13 +103,34 @@ pub(super) struct Loader<'a, 'o> {
 }
 
 impl<'a, 'o> Loader<'a, 'o> {
-    pub fn new(reading: &'a Reading, options: &'a Options, census: Census<'a>, overflow: Overflow<'o>, ids: &'a mut Dictionary) -> Self {
+    pub fn new(
+        reading: &'a Reading,
+        options: &'a Options,
+        census: Census<'a>,
+        overflow: Overflow<'o>,
+        ids: &'a mut Dictionary,
+    ) -> Self {
         let (groups, clusters, commas, dropped) = Default::default();
-        Self { reading, options, census, overflow, table: Table::new(reading.shape), groups, clusters, ids, commas, dropped, held: 0, individuals: 0.0 }
+        Self {
+            reading,
+            options,
+            census,
+            overflow,
+            table: Table::new(reading.shape),
+            groups,
+            clusters,
+            ids,
+            commas,
+            dropped,
+            held: 0,
+            individuals: 0.0,
+        }
     }
 
     pub fn read(&mut self, parts: Parts, layout: &Layout) -> Result<Table> {
-        parts.read(layout, self.reading, self.options, &mut |batch, file, earlier| self.take(batch, file, earlier).map_err(|error| error.after(earlier)))?;
+        parts.read(layout, self.reading, self.options, &mut |batch, file, earlier| {
+            self.take(batch, file, earlier).map_err(|error| error.after(earlier))
+        })?;
         std::mem::take(&mut self.commas).into_iter().try_for_each(Commas::check)?;
         self.held += self.table.bytes();
         Ok(std::mem::replace(&mut self.table, Table::new(self.reading.shape)))
@@ -109,7 +144,10 @@ impl<'a, 'o> Loader<'a, 'o> {
     fn take(&mut self, batch: &mut Batch, file: &str, earlier: u64) -> Result<()> {
         batch.new_labels.drain(..).try_for_each(|sighting| self.census.meet(sighting))?;
         batch.failure.take().map_or(Ok(()), Err)?;
-        self.commas.iter_mut().zip(std::mem::take(&mut batch.commas)).for_each(|(all, later)| all.merge(later, file, earlier));
+        self.commas
+            .iter_mut()
+            .zip(std::mem::take(&mut batch.commas))
+            .for_each(|(all, later)| all.merge(later, file, earlier));
         self.groups.codes(&batch.groups, &mut batch.table.groups);
         self.clusters.codes(&batch.clusters, &mut batch.table.clusters);
         self.ids.codes(&batch.ids, &mut batch.table.ids);
@@ -117,7 +155,8 @@ impl<'a, 'o> Loader<'a, 'o> {
         if self.reading.shape.weighting == Weighting::Counts {
             self.individuals += batch.table.weights.iter().sum::<f64>();
             if self.individuals >= MOST_COUNTED {
-                return Err(Error::new("the counts add up to more than the limit of 2^53").remedy("scale them down, and use --weight"));
+                return Err(Error::new("the counts add up to more than the limit of 2^53")
+                    .remedy("scale them down, and use --weight"));
             }
             split_sides(&mut batch.table);
         }
@@ -137,7 +176,11 @@ impl<'a, 'o> Loader<'a, 'o> {
         let names = self.groups.bytes() + self.clusters.bytes() + self.ids.bytes();
         let results = 64 * self.groups.texts.len() * (shape.width + 3);
         if results > 64 << 20 && budget.exceeded_by(2 * (names + results)) {
-            return Err(Error::new(format!("{} need more memory than the budget allows", counted(self.groups.texts.len() as u64, "group"))).remedy("raise --memory, or group by a column with fewer values"));
+            return Err(Error::new(format!(
+                "{} need more memory than the budget allows",
+                counted(self.groups.texts.len() as u64, "group")
+            ))
+            .remedy("raise --memory, or group by a column with fewer values"));
         }
         let rows = (self.held + self.table.bytes() + batch.bytes()) / 5 * fifths;
         let full = match self.overflow {
@@ -150,9 +193,10 @@ impl<'a, 'o> Loader<'a, 'o> {
         }
         match &mut self.overflow {
             Overflow::Refuse(need) => Err(need.refusal(budget)),
-            _ if self.census.as_models().is_some() => {
-                Err(Error::new("the rows exceed --memory before the labels show whether the score columns are classes or models").remedy("name the classes with --classes, or the positive label with --positive"))
-            }
+            _ if self.census.as_models().is_some() => Err(Error::new(
+                "the rows exceed --memory before the labels show whether the score columns are classes or models",
+            )
+            .remedy("name the classes with --classes, or the positive label with --positive")),
             Overflow::Spill(spill) => {
                 self.dropped += self.table.prune();
                 spill(&mut self.table)
@@ -163,7 +207,10 @@ impl<'a, 'o> Loader<'a, 'o> {
     fn finish(self, file: String, table: &mut Table) -> Result<About> {
         let mut reading = self.reading.clone();
         if let Some(positive) = self.census.as_models() {
-            table.flags = std::mem::take(&mut table.classes).into_iter().map(|class| positive.get(class as usize) == Some(&true)).collect();
+            table.flags = std::mem::take(&mut table.classes)
+                .into_iter()
+                .map(|class| positive.get(class as usize) == Some(&true))
+                .collect();
             (table.shape.task, reading.names) = (Task::Binary, reading.score_columns.clone());
         }
         let (positive, rest) = self.census.finish()?;

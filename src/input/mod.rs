@@ -39,5 +39,6 @@ const LONGEST_RECORD: usize = 64 << 20;
 const MOST_COLUMNS: usize = 200_000;
 
 fn too_many_columns() -> crate::Error {
-    crate::Error::new("there are more columns than the limit of 200,000").remedy("write one row for each (item, class) and use --by class")
+    crate::Error::new("there are more columns than the limit of 200,000")
+        .remedy("write one row for each (item, class) and use --by class")
 }

@@ -6,14 +6,25 @@ use super::cell::trimmed;
 
 /// Appends the number at `span(row, column)` for each row and column, or NaN where it is not plain.
 #[inline]
-pub fn read_plain(text: &[u8], rows: usize, columns: &[usize], span: impl Fn(usize, usize) -> Range<usize>, numbers: &mut Vec<f64>) {
+pub fn read_plain(
+    text: &[u8],
+    rows: usize,
+    columns: &[usize],
+    span: impl Fn(usize, usize) -> Range<usize>,
+    numbers: &mut Vec<f64>,
+) {
     let start = numbers.len();
     numbers.resize(start + rows * columns.len(), 0.0);
     let numbers = &mut numbers[start..];
     #[cfg(target_arch = "x86_64")]
     if super::decimal_avx2::available() {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
-        fn vectorised(text: &[u8], columns: &[usize], span: impl Fn(usize, usize) -> Range<usize>, numbers: &mut [f64]) {
+        fn vectorised(
+            text: &[u8],
+            columns: &[usize],
+            span: impl Fn(usize, usize) -> Range<usize>,
+            numbers: &mut [f64],
+        ) {
             fill(text, columns, span, numbers, |span| super::decimal_avx2::parse(text, span));
         }
         // SAFETY: the processor has these features; `available` has just said so.
@@ -23,7 +34,13 @@ pub fn read_plain(text: &[u8], rows: usize, columns: &[usize], span: impl Fn(usi
 }
 
 #[inline(always)]
-fn fill(text: &[u8], columns: &[usize], span: impl Fn(usize, usize) -> Range<usize>, numbers: &mut [f64], quick: impl Fn(Range<usize>) -> Option<f64>) {
+fn fill(
+    text: &[u8],
+    columns: &[usize],
+    span: impl Fn(usize, usize) -> Range<usize>,
+    numbers: &mut [f64],
+    quick: impl Fn(Range<usize>) -> Option<f64>,
+) {
     let number = |mut span: Range<usize>| {
         if let [b'"', .., b'"'] = text[span.clone()] {
             span = span.start + 1..span.end - 1;
@@ -74,7 +91,9 @@ pub fn written(text: &[u8]) -> Option<(f64, Marks)> {
         (1, _, b',') | (0, _, _) => (Marks::DecimalComma, Some(b'.')),
         _ => return None,
     };
-    if let Some(mark) = thousands && !is_grouped(text.split(|&byte| byte == b',' + b'.' - mark).next()?, mark) {
+    if let Some(mark) = thousands
+        && !is_grouped(text.split(|&byte| byte == b',' + b'.' - mark).next()?, mark)
+    {
         return None;
     }
     let (mut short, mut long) = ([0; 48], Vec::new());
@@ -82,10 +101,15 @@ pub fn written(text: &[u8]) -> Option<(f64, Marks)> {
         long.resize(text.len() + 3, 0);
         &mut long
     });
-    let digits = text.iter().filter(|&&byte| Some(byte) != thousands).map(|&byte| if byte == b',' { b'.' } else { byte });
+    let digits =
+        text.iter().filter(|&&byte| Some(byte) != thousands).map(|&byte| if byte == b',' { b'.' } else { byte });
     // Moving the point keeps the rounding exact, which dividing by 100 would not.
     let scaled = percent && !text.iter().any(u8::is_ascii_alphabetic);
-    let len = buffer.iter_mut().zip(digits.chain(if scaled { &b"e-2"[..] } else { &[] }.iter().copied())).map(|(to, from)| *to = from).count();
+    let len = buffer
+        .iter_mut()
+        .zip(digits.chain(if scaled { &b"e-2"[..] } else { &[] }.iter().copied()))
+        .map(|(to, from)| *to = from)
+        .count();
     let number = fast_float2::parse::<f64, _>(&buffer[..len]).ok().filter(|number| !number.is_nan())?;
     let number = if percent && !scaled { number / 100.0 } else { number };
     Some((if minus { -number } else { number }, marks))
@@ -95,7 +119,8 @@ pub fn written(text: &[u8]) -> Option<(f64, Marks)> {
 pub fn is_grouped(text: &[u8], mark: u8) -> bool {
     let mut groups = text.strip_prefix(b"-").unwrap_or(text).split(|&byte| byte == mark);
     let digits = |group: &[u8]| group.iter().all(u8::is_ascii_digit);
-    let leads = groups.next().is_some_and(|first| matches!(first, [b'1'..=b'9', rest @ ..] if rest.len() < 3 && digits(rest)));
+    let leads =
+        groups.next().is_some_and(|first| matches!(first, [b'1'..=b'9', rest @ ..] if rest.len() < 3 && digits(rest)));
     leads && text.contains(&mark) && groups.all(|group| group.len() == 3 && digits(group))
 }
 

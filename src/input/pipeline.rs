@@ -43,7 +43,10 @@ impl<S> Turn<'_, S> {
 
     fn wait(&self) -> MutexGuard<'_, Order<S>> {
         let order = self.shared.order.lock().unwrap_or_else(PoisonError::into_inner);
-        self.shared.changed.wait_while(order, |order| order.next != self.index && !order.stopped).unwrap_or_else(PoisonError::into_inner)
+        self.shared
+            .changed
+            .wait_while(order, |order| order.next != self.index && !order.stopped)
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Passes the turn on; false if the work is to stop.
@@ -68,10 +71,16 @@ impl<S> Drop for Turn<'_, S> {
 }
 
 /// Runs `work` on each item, with a worker's own `state`. The error is always that of the first item that fails.
-pub fn run<F: Feed, S: Send, W>(feed: F, sink: S, state: impl Fn() -> W + Sync, work: impl Fn(&mut W, &mut F::Item, &Turn<S>) -> Result<()> + Sync) -> Result<()> {
+pub fn run<F: Feed, S: Send, W>(
+    feed: F,
+    sink: S,
+    state: impl Fn() -> W + Sync,
+    work: impl Fn(&mut W, &mut F::Item, &Turn<S>) -> Result<()> + Sync,
+) -> Result<()> {
     let helpers = if feed.is_long() { rayon::current_num_threads() - 1 } else { 0 };
     let feed = Mutex::new((feed, 0..));
-    let shared = Shared { order: Mutex::new(Order { sink, next: 0, failure: None, stopped: false }), changed: Condvar::new() };
+    let shared =
+        Shared { order: Mutex::new(Order { sink, next: 0, failure: None, stopped: false }), changed: Condvar::new() };
     let worker = || {
         let (mut state, mut item) = (state(), F::Item::default());
         let take = |item: &mut F::Item| {

@@ -30,8 +30,13 @@ impl Sample {
         let wanted = (40_000 / headers.len().max(1)).clamp(4, 1000);
         let rows: Vec<usize> = (0..block.rows()).filter(|&row| !block.is_filler(row)).take(wanted + 1).collect();
         let mut scratch = Vec::new();
-        let mut cells = |column| rows.iter().map(|&row| String::from_utf8_lossy(block.text(row, column, &mut scratch)).into_owned()).collect();
-        let columns = headers.into_iter().enumerate().map(|(index, header)| Column::new(index, header, cells(index))).collect();
+        let mut cells = |column| {
+            rows.iter()
+                .map(|&row| String::from_utf8_lossy(block.text(row, column, &mut scratch)).into_owned())
+                .collect()
+        };
+        let columns =
+            headers.into_iter().enumerate().map(|(index, header)| Column::new(index, header, cells(index))).collect();
         Self { columns, complete: whole && rows.len() <= wanted, fault: None }
     }
 
@@ -46,7 +51,8 @@ impl Sample {
 
 impl Column {
     pub fn new(index: usize, header: String, cells: Vec<String>) -> Self {
-        let numbers = cells.iter().map(|cell| written(cell.as_bytes()).map_or(f64::NAN, |(number, _)| number)).collect();
+        let numbers =
+            cells.iter().map(|cell| written(cell.as_bytes()).map_or(f64::NAN, |(number, _)| number)).collect();
         Self { name: if header.is_empty() { (index + 1).to_string() } else { header.clone() }, header, cells, numbers }
     }
 
@@ -83,7 +89,8 @@ impl Column {
     /// The length of its lists, if it holds lists of numbers.
     pub fn list_length(&self) -> Option<usize> {
         let items: Vec<&[u8]> = list_items(self.present().next()?.as_bytes())?.collect();
-        (!items.is_empty() && items.iter().all(|item| written(item).is_some() || is_missing(item))).then_some(items.len())
+        (!items.is_empty() && items.iter().all(|item| written(item).is_some() || is_missing(item)))
+            .then_some(items.len())
     }
 }
 

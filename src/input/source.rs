@@ -56,7 +56,9 @@ impl Input {
     pub(super) fn open(&self, options: &Options) -> Result<Parts> {
         let mut paths = Vec::new();
         self.0.iter().try_for_each(|path| list(path, &mut paths, 0))?;
-        progress::begin(Stage::Reading(paths.iter().map(|path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())).sum()));
+        progress::begin(Stage::Reading(
+            paths.iter().map(|path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())).sum(),
+        ));
         let mut paths = paths.into_iter();
         for path in paths.by_ref() {
             let first = Source::open(&path, options)?;
@@ -64,7 +66,9 @@ impl Input {
                 return Ok(Parts { name: self.name(), first, rest: paths.collect() });
             }
         }
-        Err(Error::new("there are no rows").in_file(&self.name()).remedy("check the step that wrote it; rocap needs a label and a score on each row"))
+        Err(Error::new("there are no rows")
+            .in_file(&self.name())
+            .remedy("check the step that wrote it; rocap needs a label and a score on each row"))
     }
 }
 
@@ -76,11 +80,18 @@ pub fn list(path: &Path, files: &mut Vec<PathBuf>, depth: usize) -> Result<()> {
     }
     let refused = |error| unreadable(error).in_file(&display_name(path));
     if depth > 16 {
-        return Err(Error::new("the directories are nested too deeply, or link to one another").in_file(&display_name(path)));
+        return Err(
+            Error::new("the directories are nested too deeply, or link to one another").in_file(&display_name(path))
+        );
     }
-    let mut entries = fs::read_dir(path).and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()).map_err(refused)?;
+    let mut entries = fs::read_dir(path)
+        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>())
+        .map_err(refused)?;
     entries.sort();
-    entries.iter().filter(|name| !matches!(name.as_encoded_bytes().first(), Some(b'_' | b'.'))).try_for_each(|name| list(&path.join(name), files, depth + 1))
+    entries
+        .iter()
+        .filter(|name| !matches!(name.as_encoded_bytes().first(), Some(b'_' | b'.')))
+        .try_for_each(|name| list(&path.join(name), files, depth + 1))
 }
 
 impl Parts {
@@ -88,22 +99,28 @@ impl Parts {
         &self.first.sample
     }
 
-    pub fn is_one_file(&self) -> bool {
-        self.rest.is_empty()
-    }
-
     /// Gives `take` each batch in order, with its file and the lines or rows before it there.
-    pub fn read(self, layout: &Layout, reading: &Reading, options: &Options, take: &mut (dyn FnMut(&mut Batch, &str, u64) -> Result<()> + Send)) -> Result<()> {
+    pub fn read(
+        self,
+        layout: &Layout,
+        reading: &Reading,
+        options: &Options,
+        take: &mut (dyn FnMut(&mut Batch, &str, u64) -> Result<()> + Send),
+    ) -> Result<()> {
         let (first_name, first_names) = (self.first.name.clone(), self.first.names());
         for source in [Ok(self.first)].into_iter().chain(self.rest.iter().map(|path| Source::open(path, options))) {
             let source = source?;
             if source.sample.rows() > 0 {
                 let (name, names) = (source.name.clone(), source.names());
                 let layout = layout.moved(&first_names, &names).map_err(|lacking| {
-                    Error::new(format!("it has no column {}, as {first_name} has", quoted(&lacking))).in_file(&name).remedy("give every part the same header")
+                    Error::new(format!("it has no column {}, as {first_name} has", quoted(&lacking)))
+                        .in_file(&name)
+                        .remedy("give every part the same header")
                 })?;
                 let sink = Sink { take: &mut |batch, earlier| take(batch, &name, earlier), earlier: 0 };
-                source.read(&layout, || Converter::new(&layout, &names, reading, options), sink).map_err(|error| error.in_file(&name))?;
+                source
+                    .read(&layout, || Converter::new(&layout, &names, reading, options), sink)
+                    .map_err(|error| error.in_file(&name))?;
             }
         }
         Ok(())
@@ -134,8 +151,12 @@ impl Source {
 }
 
 fn recognise(path: &Path, options: &Options) -> Result<(Sample, Format)> {
-    let file = if path == Path::new("-") { None } else { Some(File::open(path).map_err(|error| cannot_open(path, error))?) };
-    let seekable = file.as_ref().filter(|file| file.metadata().is_ok_and(|metadata| metadata.is_file())).and_then(|file| file.try_clone().ok());
+    let file =
+        if path == Path::new("-") { None } else { Some(File::open(path).map_err(|error| cannot_open(path, error))?) };
+    let seekable = file
+        .as_ref()
+        .filter(|file| file.metadata().is_ok_and(|metadata| metadata.is_file()))
+        .and_then(|file| file.try_clone().ok());
     let mut raw: Box<dyn Read + Send> = match file {
         Some(file) => Box::new(Counted(widened(file))),
         None => Box::new(Counted(widened(io::stdin()))),
@@ -148,19 +169,27 @@ fn recognise(path: &Path, options: &Options) -> Result<(Sample, Format)> {
         [b'P', b'A', b'R', b'1', ..] => {
             // Its index is at the end, so a stream has to be stored first.
             let stored = || tempfile::tempfile().and_then(|mut file| io::copy(&mut raw, &mut file).map(|_| file));
-            let cannot_store = |error| Error::new(format!("cannot keep the Parquet stream in a temporary file: {error}")).remedy("pass it as a file, or set TMPDIR");
+            let cannot_store = |error| {
+                Error::new(format!("cannot keep the Parquet stream in a temporary file: {error}"))
+                    .remedy("pass it as a file, or set TMPDIR")
+            };
             let file = ParquetFile::open(seekable.map_or_else(stored, Ok).map_err(cannot_store)?)?;
             return Ok((file.sample()?, Format::Parquet(file)));
         }
         [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(buffered(raw))),
-        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Box::new(zstd::Decoder::with_buffer(buffered(raw)).map_err(unreadable)?),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+            Box::new(zstd::Decoder::with_buffer(buffered(raw)).map_err(unreadable)?)
+        }
         _ => Box::new(raw),
     };
-    let mut blocks = TextBlocks::new(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)));
+    let mut blocks =
+        TextBlocks::new(Box::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)));
     let (sample, dialect) = blocks.look_ahead(|head, whole| {
         refuse_other_formats(head)?;
         match head.trim_ascii_start() {
-            [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => Ok(json_lines::sample(head, whole)?.map(|sample| (sample, None))),
+            [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => {
+                Ok(json_lines::sample(head, whole)?.map(|sample| (sample, None)))
+            }
             _ => Ok(Dialect::of(head, whole, options)?.map(|(dialect, sample)| (sample, Some(dialect)))),
         }
     })?;
@@ -172,10 +201,16 @@ fn recognise(path: &Path, options: &Options) -> Result<(Sample, Format)> {
 
 fn refuse_other_formats(head: &[u8]) -> Result<()> {
     let (format, remedy) = match head {
-        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => ("a spreadsheet or a zip archive", "save it as CSV, or pipe it through `unzip -p`"),
-        [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => ("compressed with bzip2 or xz", "pipe it through bzcat or xzcat"),
+        [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+            ("a spreadsheet or a zip archive", "save it as CSV, or pipe it through `unzip -p`")
+        }
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+            ("compressed with bzip2 or xz", "pipe it through bzcat or xzcat")
+        }
         [b'P', b'A', b'R', b'1', ..] => ("a Parquet file inside gzip or zstd", "pipe it through zcat or zstdcat"),
-        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => ("one JSON array", "pipe it through `jq -c '.[]'` to get JSON Lines"),
+        [b'[', rest @ ..] if rest.trim_ascii_start().starts_with(b"{") => {
+            ("one JSON array", "pipe it through `jq -c '.[]'` to get JSON Lines")
+        }
         _ if 8 * head.iter().take(512).filter(|&&byte| byte == 0).count() > head.len().min(512) => {
             ("binary, or UTF-16 without a byte-order mark", "save it as UTF-8 text or as Parquet")
         }
@@ -186,9 +221,19 @@ fn refuse_other_formats(head: &[u8]) -> Result<()> {
 
 fn cannot_open(path: &Path, error: io::Error) -> Error {
     let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let names: Vec<String> = fs::read_dir(folder).into_iter().flatten().flatten().take(10_000).map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
-    let near = nearest(&path.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(String::as_str)).filter(|_| error.kind() == io::ErrorKind::NotFound);
-    Error::new(format!("cannot open it: {error}")).remedy(near.map_or_else(|| "check the path".to_owned(), |near| format!("did you mean {}?", path.with_file_name(near).display())))
+    let names: Vec<String> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .take(10_000)
+        .map(|entry| entry.file_name().to_string_lossy().into_owned())
+        .collect();
+    let near = nearest(&path.file_name().unwrap_or_default().to_string_lossy(), names.iter().map(String::as_str))
+        .filter(|_| error.kind() == io::ErrorKind::NotFound);
+    Error::new(format!("cannot open it: {error}")).remedy(near.map_or_else(
+        || "check the path".to_owned(),
+        |near| format!("did you mean {}?", path.with_file_name(near).display()),
+    ))
 }
 
 /// A larger pipe lets its writer run on while a block is parsed. Anything else refuses, harmlessly.

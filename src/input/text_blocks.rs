@@ -44,7 +44,8 @@ impl TextBlocks {
         for size in [1 << 18, 1 << 21, 1 << 24, LONGEST_RECORD + (1 << 20)] {
             if let (Some(more), false) = (size.checked_sub(self.pending.len()), self.ended) {
                 self.pending.reserve(more);
-                self.ended = (&mut self.reader).take(more as u64).read_to_end(&mut self.pending).map_err(unreadable)? < more;
+                self.ended =
+                    (&mut self.reader).take(more as u64).read_to_end(&mut self.pending).map_err(unreadable)? < more;
             }
             if let Some(understood) = understand(&self.pending, self.ended)? {
                 return Ok(understood);
@@ -93,7 +94,9 @@ impl TextBlocks {
         // The last byte is only looked at, so that a CR is never parted from its LF.
         let searched = &text[..text.len() - 1];
         let last = match self.delimiter {
-            Some(delimiter) if memchr::memchr(b'"', searched).is_some() => super::delimited::last_break(searched, delimiter),
+            Some(delimiter) if memchr::memchr(b'"', searched).is_some() => {
+                super::delimited::last_break(searched, delimiter)
+            }
             _ => memchr::memrchr2(b'\n', b'\r', searched),
         }?;
         Some(last + 1 + usize::from(text[last..].starts_with(b"\r\n")))
@@ -131,12 +134,16 @@ pub fn line_at(text: &[u8], offset: usize) -> Place {
 }
 
 fn too_long() -> Error {
-    Error::new("a record is longer than the limit of 64 MiB").remedy("look for a quote that is never closed, or for lost line breaks")
+    Error::new("a record is longer than the limit of 64 MiB")
+        .remedy("look for a quote that is never closed, or for lost line breaks")
 }
 
 pub fn unreadable(error: io::Error) -> Error {
     match error.kind() {
-        io::ErrorKind::UnexpectedEof | io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput | io::ErrorKind::Other => {
+        io::ErrorKind::UnexpectedEof
+        | io::ErrorKind::InvalidData
+        | io::ErrorKind::InvalidInput
+        | io::ErrorKind::Other => {
             Error::new(format!("the file is cut off or damaged ({error})")).remedy("copy or write it again")
         }
         _ => Error::new(format!("cannot read it: {error}")),

@@ -16,15 +16,32 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     let qrels = Input(options.truth.iter().cloned().collect());
     let shape = Shape { width: 1, ..Shape::default() };
     let (names, label_columns, score_columns, group_columns, notes) = Default::default();
-    let reading = Reading { shape, rule: Rule::Inferred, names, label_columns, score_columns, group_columns, doubts: Doubts::default(), notes };
+    let reading = Reading {
+        shape,
+        rule: Rule::Inferred,
+        names,
+        label_columns,
+        score_columns,
+        group_columns,
+        doubts: Doubts::default(),
+        notes,
+    };
     let mut documents = Dictionary::default();
     let need = Need { what: "a TREC run", instead: "evaluate fewer queries at a time" };
-    let mut loader = Loader::new(&reading, options, Census::new(&reading, options, None), Overflow::Refuse(need), &mut documents);
+    let mut loader =
+        Loader::new(&reading, options, Census::new(&reading, options, None), Overflow::Refuse(need), &mut documents);
     let mut read = |input: &Input, fields: &[&str], number: usize| {
         let parts = input.open(options)?;
         if parts.sample().columns.len() != fields.len() {
-            let cause = format!("its lines have {}, not the {} of `{}`", counted(parts.sample().columns.len() as u64, "field"), fields.len(), fields.join(" "));
-            return Err(Error::new(cause).in_file(&input.name()).remedy("give the run as FILE and the qrels as --truth"));
+            let cause = format!(
+                "its lines have {}, not the {} of `{}`",
+                counted(parts.sample().columns.len() as u64, "field"),
+                fields.len(),
+                fields.join(" ")
+            );
+            return Err(Error::new(cause)
+                .in_file(&input.name())
+                .remedy("give the run as FILE and the qrels as --truth"));
         }
         loader.read(parts, &Layout { scores: vec![number], groups: vec![0], ids: vec![0, 2], ..Layout::default() })
     };
@@ -35,8 +52,11 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     for (table, input) in [(&judgements, &qrels), (&retrieved, run)] {
         let mut seen = vec![false; documents.texts.len()];
         if let Some(row) = table.ids.iter().position(|&id| std::mem::replace(&mut seen[id as usize], true)) {
-            let (document, query) = (quoted(&String::from_utf8_lossy(document(table.ids[row]))), quoted(&queries.label(table.groups[row])));
-            return Err(Error::new(format!("the document {document} is listed twice for the query {query}")).in_file(&input.name()).remedy("keep one"));
+            let (document, query) =
+                (quoted(&String::from_utf8_lossy(document(table.ids[row]))), quoted(&queries.label(table.groups[row])));
+            return Err(Error::new(format!("the document {document} is listed twice for the query {query}"))
+                .in_file(&input.name())
+                .remedy("keep one"));
         }
     }
     let (mut is_relevant, mut relevant) = (vec![false; documents.texts.len()], vec![0; queries.texts.len()]);
@@ -48,7 +68,9 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     let judged = judgements.groups.iter().max().map_or(0, |&last| last + 1);
     let mut order: Vec<usize> = (0..retrieved.rows).filter(|&row| retrieved.groups[row] < judged).collect();
     let rank = |row: usize| (retrieved.groups[row], retrieved.keys[row]);
-    order.sort_unstable_by(|&a, &b| rank(a).cmp(&rank(b)).then_with(|| document(retrieved.ids[b]).cmp(document(retrieved.ids[a]))));
+    order.sort_unstable_by(|&a, &b| {
+        rank(a).cmp(&rank(b)).then_with(|| document(retrieved.ids[b]).cmp(document(retrieved.ids[a])))
+    });
     let mut table = Table::new(shape);
     table.groups = order.iter().map(|&row| retrieved.groups[row]).collect();
     table.flags = order.iter().map(|&row| is_relevant[retrieved.ids[row] as usize]).collect();
@@ -73,12 +95,22 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
 }
 
 /// Applies `--missing-queries` to the judged queries that retrieved nothing, and says what was done.
-fn fill_missing_queries(table: &mut Table, queries: &GroupNames, judged: u32, options: &Options) -> Result<Vec<String>> {
+fn fill_missing_queries(
+    table: &mut Table,
+    queries: &GroupNames,
+    judged: u32,
+    options: &Options,
+) -> Result<Vec<String>> {
     let missing: Vec<u32> = (0..judged).filter(|query| table.groups.binary_search(query).is_err()).collect();
-    let those = format!("{} ({})", counted(missing.len() as u64, "judged query"), listed(missing.iter().map(|&query| queries.label(query))));
+    let those = format!(
+        "{} ({})",
+        counted(missing.len() as u64, "judged query"),
+        listed(missing.iter().map(|&query| queries.label(query)))
+    );
     match options.missing_queries {
         _ if missing.is_empty() => Ok(Vec::new()),
-        None => Err(Error::new(format!("the run lacks {those}")).remedy("score them as 0 with --missing-queries zero, or leave them out with --missing-queries skip")),
+        None => Err(Error::new(format!("the run lacks {those}"))
+            .remedy("score them as 0 with --missing-queries zero, or leave them out with --missing-queries skip")),
         Some(MissingQueries::Skip) => Ok(vec![format!("left out {those} that the run lacks")]),
         Some(MissingQueries::Zero) => {
             // One irrelevant document scores 0 on every measure.

@@ -2,7 +2,7 @@
 
 use super::point::Search;
 use super::{Argument, Base, Formula, Found, Point, Scan, Undefined, Value};
-use crate::ranking::{Step, Totals};
+use crate::ranking::{Detail, Ranking, Step, Totals};
 use crate::score::{Key, Polarity};
 
 /// What to compute on each binary problem. Rates that share a point share its search.
@@ -31,7 +31,11 @@ pub struct Pass<'a> {
 }
 
 impl Battery {
-    pub fn new(bases: impl IntoIterator<Item = Base>, points: impl IntoIterator<Item = Point>, polarity: Polarity) -> Self {
+    pub fn new(
+        bases: impl IntoIterator<Item = Base>,
+        points: impl IntoIterator<Item = Point>,
+        polarity: Polarity,
+    ) -> Self {
         fn unique<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
             items.into_iter().fold(Vec::new(), |mut kept, item| {
                 if !kept.contains(&item) {
@@ -42,7 +46,10 @@ impl Battery {
         }
         let bases = unique(bases);
         let points = unique(points.into_iter().chain(bases.iter().filter_map(Base::point)));
-        let cuts = points.iter().filter_map(|point| if let Point::Threshold(score) = point { Some(polarity.key(*score)) } else { None }).collect();
+        let cuts = points
+            .iter()
+            .filter_map(|point| if let Point::Threshold(score) = point { Some(polarity.key(*score)) } else { None })
+            .collect();
         Self { bases, points, cuts, polarity }
     }
 
@@ -58,11 +65,28 @@ impl Battery {
         let scan = |base: &Base| match (base.definition.formula, base.argument) {
             _ if base.definition.needs.check(&totals).is_err() => None,
             (Formula::Whole(start), _) => Some(start(&totals)),
-            (Formula::UpToRank(start) | Formula::UpToFpr(start), Argument::Number(limit)) => Some(start(&totals, limit)),
+            (Formula::UpToRank(start) | Formula::UpToFpr(start), Argument::Number(limit)) => {
+                Some(start(&totals, limit))
+            }
             _ => None,
         };
         let search = |&point: &Point| point.needs().check(&totals).map(|()| Search::new(point, &totals, self.polarity));
-        Pass { battery: self, totals, scans: self.bases.iter().map(scan).collect(), searches: self.points.iter().map(search).collect() }
+        Pass {
+            battery: self,
+            totals,
+            scans: self.bases.iter().map(scan).collect(),
+            searches: self.points.iter().map(search).collect(),
+        }
+    }
+
+    /// The readings of a whole ranking.
+    pub fn measure(&self, ranking: &dyn Ranking) -> crate::Result<Readings> {
+        let mut pass = self.start(ranking.totals());
+        ranking.scan(Detail::Runs { cuts: &self.cuts }, &mut |steps| {
+            pass.feed(steps);
+            Ok(())
+        })?;
+        Ok(pass.finish())
     }
 
     /// The readings of steps that are all at hand.
@@ -83,7 +107,8 @@ impl Pass<'_> {
     }
 
     pub fn finish(self) -> Readings {
-        let points: Vec<_> = self.searches.iter().map(|search| search.as_ref().map(Search::finish).map_err(|&why| why)).collect();
+        let points: Vec<_> =
+            self.searches.iter().map(|search| search.as_ref().map(Search::finish).map_err(|&why| why)).collect();
         let value = |(base, scan): (&Base, &Option<Box<dyn Scan>>)| {
             if let Err(why) = base.needs().into_iter().try_for_each(|needs| needs.check(&self.totals)) {
                 // trec_eval scores a judged query with no relevant document as 0.

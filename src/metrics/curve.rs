@@ -34,6 +34,15 @@ impl CurveKind {
         }
     }
 
+    /// The metric that sums the curve up.
+    pub fn metric(self) -> &'static str {
+        match self {
+            Self::Roc => "auc",
+            Self::Pr => "ap",
+            Self::Det => "eer",
+        }
+    }
+
     /// Precision has no value before anything is called, so that curve starts at its first score.
     pub fn start(self) -> Option<Vertex> {
         (self != Self::Pr).then(Vertex::default)

@@ -39,6 +39,11 @@ impl PartialEq for Base {
 }
 
 impl Base {
+    /// A base that the code itself names.
+    pub fn known(name: &str) -> Self {
+        name.parse::<Metric>().expect("a registered metric").base
+    }
+
     pub fn is(&self, name: &str) -> bool {
         *self.name == *name
     }
@@ -78,13 +83,16 @@ impl Metric {
     pub fn look_up(text: &str) -> Result<(Option<Average>, Vec<&'static Definition>)> {
         let plain = normal(text);
         let head = plain.split('@').next().unwrap_or_default();
-        let prefixed = Average::ALL.into_iter().find_map(|average| Some((average, head.strip_prefix(average.name())?.strip_prefix('-')?)));
+        let prefixed = Average::ALL
+            .into_iter()
+            .find_map(|average| Some((average, head.strip_prefix(average.name())?.strip_prefix('-')?)));
         let (average, name) = match prefixed {
             Some((average, name)) => (Some(average), name),
             None if head == "map" => (Some(Average::Macro), "ap"),
             None => (None, head),
         };
-        let named: Vec<_> = BASES.iter().copied().filter(|base| base.name == name || base.aliases.contains(&name)).collect();
+        let named: Vec<_> =
+            BASES.iter().copied().filter(|base| base.name == name || base.aliases.contains(&name)).collect();
         if named.is_empty() {
             return Err(unknown(text, head, average, name));
         }
@@ -102,23 +110,32 @@ impl FromStr for Metric {
         let fits = |definition: &&Definition| matches!(definition.formula, Formula::Whole(_)) == given.is_none();
         let Some(definition) = named.iter().copied().find(fits) else {
             let (cause, instead) = match (named[0].formula, named[0].name) {
-                (Formula::Whole(_), "auc") => ("takes nothing after @", format!("{head}, or pauc@0.1 for a part of the curve")),
+                (Formula::Whole(_), "auc") => {
+                    ("takes nothing after @", format!("{head}, or pauc@0.1 for a part of the curve"))
+                }
                 (Formula::Whole(_), _) => ("takes nothing after @", head.to_owned()),
-                (Formula::Rate(_), _) => ("needs a point", format!("{head}@threshold:0.5, {head}@best:f1 or {head}@100")),
+                (Formula::Rate(_), _) => {
+                    ("needs a point", format!("{head}@threshold:0.5, {head}@best:f1 or {head}@100"))
+                }
                 _ => ("needs a false positive rate", format!("{head}@0.1")),
             };
             return Err(Error::new(format!("the metric {} {cause}", quoted(head))).remedy(format!("use {instead}")));
         };
         let argument = match (definition.formula, given) {
             (Formula::UpToRank(_), Some(given)) => Argument::Number(rank(given.strip_prefix("top:").unwrap_or(given))?),
-            (Formula::UpToFpr(_), Some(given)) => Argument::Number(number(given, "a rate above 0 and at most 1", |rate| rate > 0.0 && rate <= 1.0)?),
+            (Formula::UpToFpr(_), Some(given)) => {
+                Argument::Number(number(given, "a rate above 0 and at most 1", |rate| rate > 0.0 && rate <= 1.0)?)
+            }
             (Formula::Rate(_), Some(given)) => Argument::Point(given.parse()?),
             _ => Argument::None,
         };
         let name = given.map_or_else(|| definition.name.to_owned(), |given| format!("{}@{given}", definition.name));
         if average == Some(Average::OneVsOne) && name != "auc" {
-            return Err(Error::new(format!("{} has no meaning: only auc is averaged over pairs of classes", quoted(text)))
-                .remedy(format!("use ovo-auc or macro-{name}")));
+            return Err(Error::new(format!(
+                "{} has no meaning: only auc is averaged over pairs of classes",
+                quoted(text)
+            ))
+            .remedy(format!("use ovo-auc or macro-{name}")));
         }
         Ok(Self { name: text.trim().into(), average, base: Base { name: name.into(), definition, argument } })
     }
@@ -136,15 +153,22 @@ impl FromStr for Point {
             Some(("fpr", value)) => Self::Fpr(share(value)?),
             Some(("recall" | "tpr", value)) => Self::Recall(share(value)?),
             Some(("precision", value)) => Self::Precision(share(value)?),
-            Some(("cost", value)) => Self::Cost(number(value, "a cost above 0", |cost| cost > 0.0 && cost.is_finite())?),
+            Some(("cost", value)) => {
+                Self::Cost(number(value, "a cost above 0", |cost| cost > 0.0 && cost.is_finite())?)
+            }
             Some(("best", "f1")) => Self::BestF1,
             Some(("best", "youden")) => Self::BestYouden,
             Some(("best", "accuracy")) => Self::BestAccuracy,
             Some(("best", "mcc")) => Self::BestMcc,
-            None if plain.parse::<f64>().is_ok() => Self::Top(rank(&plain).map_err(|error| error.remedy(format!("for a threshold, use threshold:{plain}")))?),
+            None if plain.parse::<f64>().is_ok() => Self::Top(
+                rank(&plain).map_err(|error| error.remedy(format!("for a threshold, use threshold:{plain}")))?,
+            ),
             _ => {
                 let all = POINTS.map(|(usage, _)| usage);
-                let remedy = nearest(&plain, all).map_or_else(|| format!("the points are {}", all.join(", ")), |near| format!("did you mean {near}?"));
+                let remedy = nearest(&plain, all).map_or_else(
+                    || format!("the points are {}", all.join(", ")),
+                    |near| format!("did you mean {near}?"),
+                );
                 return Err(Error::new(format!("{} is not a point", quoted(text))).remedy(remedy));
             }
         })
@@ -160,19 +184,30 @@ fn rank(text: &str) -> Result<f64> {
 }
 
 fn number(text: &str, wanted: &str, valid: impl Fn(f64) -> bool) -> Result<f64> {
-    text.parse().ok().filter(|&number| valid(number)).ok_or_else(|| Error::new(format!("{} is not {wanted}", quoted(text))))
+    text.parse()
+        .ok()
+        .filter(|&number| valid(number))
+        .ok_or_else(|| Error::new(format!("{} is not {wanted}", quoted(text))))
 }
 
 fn unknown(text: &str, head: &str, average: Option<Average>, name: &str) -> Error {
     let bases = || BASES.iter().flat_map(|base| base.aliases.iter().chain([&base.name])).copied();
     let prefix = average.map_or_else(String::new, |average| format!("{}-", average.name()));
-    let averaged: Vec<String> = Average::ALL.iter().flat_map(|average| bases().map(move |base| format!("{}-{base}", average.name()))).collect();
-    let reversed = head.rsplit_once('-').map(|(base, average)| format!("{average}-{base}")).filter(|swapped| averaged.contains(swapped));
+    let averaged: Vec<String> =
+        Average::ALL.iter().flat_map(|average| bases().map(move |base| format!("{}-{base}", average.name()))).collect();
+    let reversed = head
+        .rsplit_once('-')
+        .map(|(base, average)| format!("{average}-{base}"))
+        .filter(|swapped| averaged.contains(swapped));
     let remedy = if ["pr-auc", "prauc", "auprc", "aupr", "auc-pr", "aucpr"].contains(&name) {
-        format!("tools mean different things by it; use {prefix}ap (scikit-learn), {prefix}pr-trapezoid (Spark) or {prefix}ap-interp (PASCAL VOC)")
+        format!(
+            "tools mean different things by it; use {prefix}ap (scikit-learn), {prefix}pr-trapezoid (Spark) or {prefix}ap-interp (PASCAL VOC)"
+        )
     } else if name == "map" {
         format!("did you mean {prefix}ap?")
-    } else if let Some(near) = reversed.as_deref().or_else(|| nearest(head, bases().chain(["map"]).chain(averaged.iter().map(String::as_str)))) {
+    } else if let Some(near) =
+        reversed.as_deref().or_else(|| nearest(head, bases().chain(["map"]).chain(averaged.iter().map(String::as_str))))
+    {
         format!("did you mean {near}? `rocap metrics` lists them all")
     } else {
         format!("the metrics are {}; `rocap metrics` lists them all", listed(BASES.iter().map(|base| base.usage())))

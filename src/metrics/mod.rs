@@ -10,7 +10,7 @@ mod point;
 mod thinning;
 
 pub use average::{Average, Policy, mean};
-pub use bases::BASES;
+pub use bases::{BASES, rates};
 pub use battery::{Battery, Readings};
 pub use curve::{Corners, CurveKind, Vertex};
 pub use grammar::{Argument, Base, Metric};
@@ -141,6 +141,12 @@ impl fmt::Display for Undefined {
             Self::NoVariation => "the sample shows no variation, as with perfect separation",
             Self::MostDrawsUndefined => "undefined in most resamples",
         })
+    }
+}
+
+impl serde::Serialize for Undefined {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }
 

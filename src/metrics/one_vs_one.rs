@@ -17,7 +17,8 @@ impl<'a, W: Fn(usize) -> f64> OneVsOne<'a, W> {
     pub fn new(rows: &Rows<'a>, weight: W, included: &[bool]) -> Self {
         let mut sizes = vec![Sum::default(); rows.shape.width];
         rows.classes.iter().enumerate().for_each(|(row, &class)| sizes[class as usize].add(weight(row)));
-        let sizes = sizes.iter().zip(included).map(|(size, &included)| if included { size.value() } else { 0.0 }).collect();
+        let sizes =
+            sizes.iter().zip(included).map(|(size, &included)| if included { size.value() } else { 0.0 }).collect();
         Self { classes: rows.classes, weight, sizes }
     }
 
@@ -37,6 +38,10 @@ impl<'a, W: Fn(usize) -> f64> OneVsOne<'a, W> {
 
     pub fn finish(&self, sums: impl IntoIterator<Item = f64>) -> Value {
         let present = self.sizes.iter().filter(|&&size| size > 0.0).count() as f64;
-        Value::from(if present < 2.0 { Err(Undefined::NothingToAverage) } else { Ok(Sum::of(sums) / (present * (present - 1.0))) })
+        Value::from(if present < 2.0 {
+            Err(Undefined::NothingToAverage)
+        } else {
+            Ok(Sum::of(sums) / (present * (present - 1.0)))
+        })
     }
 }

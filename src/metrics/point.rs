@@ -72,6 +72,11 @@ impl Confusion {
         self.positives - self.tp
     }
 
+    /// True positives, false positives, false negatives and true negatives.
+    pub fn counts(&self) -> [f64; 4] {
+        [self.tp, self.fp, self.missed(), self.tn()]
+    }
+
     pub fn tn(&self) -> f64 {
         self.negatives - self.fp
     }
@@ -127,12 +132,24 @@ impl Search {
                 self.divides_tie = last.is_some_and(|step| step.called() > rank);
                 self.chosen = last.map(|step| step.up_to_rank(rank)).or(whole.last().copied()).or(self.chosen);
             }
-            Point::Fpr(most) => self.chosen = last_positive(self.leading(steps, |step| step.fp / negatives <= most)).or(self.chosen),
-            Point::Recall(least) => self.chosen = steps.get(self.leading(steps, |step| step.tp / positives < least).len()).copied(),
+            Point::Fpr(most) => {
+                self.chosen = last_positive(self.leading(steps, |step| step.fp / negatives <= most)).or(self.chosen)
+            }
+            Point::Recall(least) => {
+                self.chosen = steps.get(self.leading(steps, |step| step.tp / positives < least).len()).copied()
+            }
             Point::Precision(least) => {
                 // No step here can have more positives than the last, nor fewer negatives than the first.
-                if steps.first().zip(steps.last()).is_some_and(|(first, last)| last.tp / (last.tp + first.fp) >= least * (1.0 - 1e-9)) {
-                    self.chosen = steps.iter().rfind(|step| step.precision() >= least && step.positives > 0.0).copied().or(self.chosen);
+                if steps
+                    .first()
+                    .zip(steps.last())
+                    .is_some_and(|(first, last)| last.tp / (last.tp + first.fp) >= least * (1.0 - 1e-9))
+                {
+                    self.chosen = steps
+                        .iter()
+                        .rfind(|step| step.precision() >= least && step.positives > 0.0)
+                        .copied()
+                        .or(self.chosen);
                 }
             }
             Point::BestF1 => self.maximise(steps, scale, |tp, fp| tp / (tp + fp + p)),

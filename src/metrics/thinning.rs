@@ -24,7 +24,8 @@ impl Sketch {
     pub fn feed(&mut self, mut steps: &[Step]) {
         let limit = |sum: f64, total: f64| sum + self.tolerance * sum.min(total - sum);
         loop {
-            let (near, rest) = steps.split_at(steps.partition_point(|step| step.tp <= self.next[0] && step.fp <= self.next[1]));
+            let (near, rest) =
+                steps.split_at(steps.partition_point(|step| step.tp <= self.next[0] && step.fp <= self.next[1]));
             self.skipped = near.last().map(Vertex::from).or(self.skipped);
             let Some((step, rest)) = rest.split_first() else { return };
             // The step before a jump is a corner too.
@@ -48,13 +49,17 @@ pub fn simplified(points: &[[f64; 2]], most: usize, tolerance: f64) -> Vec<usize
     // The bits of a distance order as the distance does. Among equals the middle wins, which keeps splits even.
     let farthest = |from: usize, to: usize| {
         let (far, _, index) = (from + 1..to)
-            .map(|index| (distance(points[index], points[from], points[to]).to_bits(), (index - from).min(to - index), index))
+            .map(|index| {
+                (distance(points[index], points[from], points[to]).to_bits(), (index - from).min(to - index), index)
+            })
             .max()?;
         (f64::from_bits(far) > tolerance).then_some((far, from, index, to))
     };
     let mut kept = vec![0, last];
     let mut spans: BinaryHeap<_> = farthest(0, last).into_iter().collect();
-    while kept.len() < most && let Some((_, from, index, to)) = spans.pop() {
+    while kept.len() < most
+        && let Some((_, from, index, to)) = spans.pop()
+    {
         kept.push(index);
         spans.extend([farthest(from, index), farthest(index, to)].into_iter().flatten());
     }

@@ -34,27 +34,39 @@ const FEW_CELLS: usize = 48;
 /// Up to this many positives fit in the cache, so the rest can be counted where they lie.
 const FEW_POSITIVES: u64 = 1 << 17;
 
+fn column<T: Copy>(matrix: &[T], width: usize, index: usize) -> Cow<'_, [T]> {
+    if width == 1 { matrix.into() } else { matrix.chunks_exact(width).map(|row| row[index]).collect() }
+}
+
 impl<'a> Cells<'a> {
     pub fn of(rows: &Rows<'a>, part: Part) -> Self {
-        fn column<T: Copy>(matrix: &[T], width: usize, index: usize) -> Cow<'_, [T]> {
-            if width == 1 { matrix.into() } else { matrix.chunks_exact(width).map(|row| row[index]).collect() }
-        }
+        let keys = match part {
+            Part::Column(index) => column(rows.keys, rows.shape.width, index),
+            Part::Micro => rows.keys.into(),
+        };
+        Self { keys, ..Self::truth_of(rows, part) }
+    }
+
+    /// The cells without their keys.
+    pub(super) fn truth_of(rows: &Rows<'a>, part: Part) -> Self {
         let width = rows.shape.width;
         let positive = match (rows.shape.task, part) {
             (Task::Binary, _) | (Task::Multilabel, Part::Micro) => rows.flags.into(),
             (Task::Multilabel, Part::Column(index)) => column(rows.flags, width, index),
-            (Task::Multiclass, Part::Column(index)) => rows.classes.iter().map(|&class| class == index as u32).collect(),
+            (Task::Multiclass, Part::Column(index)) => {
+                rows.classes.iter().map(|&class| class == index as u32).collect()
+            }
             (Task::Multiclass, Part::Micro) => {
                 let mut flags = vec![false; rows.keys.len()];
                 rows.classes.iter().enumerate().for_each(|(row, &class)| flags[row * width + class as usize] = true);
                 flags.into()
             }
         };
-        let (keys, weights) = match part {
-            Part::Column(index) => (column(rows.keys, width, index), rows.weights.into()),
-            Part::Micro => (rows.keys.into(), rows.weights.iter().flat_map(|&weight| std::iter::repeat_n(weight, width)).collect()),
+        let weights = match part {
+            Part::Column(_) => rows.weights.into(),
+            Part::Micro => rows.weights.iter().flat_map(|&weight| std::iter::repeat_n(weight, width)).collect(),
         };
-        Self { keys, positive, weights, weighting: rows.shape.weighting }
+        Self { keys: Cow::default(), positive, weights, weighting: rows.shape.weighting }
     }
 
     /// One row across its classes.
@@ -77,7 +89,7 @@ impl<'a> Cells<'a> {
             weights[0].add(weight - as_positive);
             weights[1].add(as_positive);
         }
-        Totals::new(self.weighting, [self.keys.len() as u64 - positives, positives], weights.map(Sum::value))
+        Totals::new(self.weighting, [self.positive.len() as u64 - positives, positives], weights.map(Sum::value))
     }
 
     pub(super) fn positive_keys(&self) -> Vec<Key> {
@@ -113,7 +125,9 @@ impl<'a> Cells<'a> {
         let mut steps = Vec::with_capacity(order.len());
         for tie in order.chunk_by(|a, b| a.0 == b.0) {
             let mut sides = [0.0; 2];
-            tie.iter().for_each(|&(_, cell)| sides[usize::from(self.positive[cell])] += self.weights.get(cell).unwrap_or(&1.0));
+            tie.iter().for_each(|&(_, cell)| {
+                sides[usize::from(self.positive[cell])] += self.weights.get(cell).unwrap_or(&1.0)
+            });
             steps.push(Step::new(tie[0].0, sides[1], sides[0]));
         }
         steps
@@ -126,7 +140,8 @@ impl<'a> Cells<'a> {
         let positives = tally::count(&ladder, [positive_keys.as_slice()]);
         let shares = if cells < 1 << 18 { 1 } else { rayon::current_num_threads().min(cells >> 17) };
         let share = cells.div_ceil(shares);
-        let mut counts = parallel::map(shares, cells, |index| tally::count(&ladder, self.keys.chunks(share).nth(index)));
+        let mut counts =
+            parallel::map(shares, cells, |index| tally::count(&ladder, self.keys.chunks(share).nth(index)));
         let (all, others) = counts.split_first_mut().expect("at least one share");
         others.iter().for_each(|other| all.iter_mut().zip(other).for_each(|(all, more)| *all += more));
         tally::occupied(&ladder, |slot| (positives[slot] as i64 as f64, (all[slot] - positives[slot]) as i64 as f64))
@@ -160,7 +175,8 @@ impl Ranking for Ranked<'_> {
             (Self::InPlace(cells, _), _) if cells.keys.len() <= FEW_CELLS => visit(&mut cells.sorted_steps()),
             (Self::InPlace(cells, _), Detail::Runs { cuts }) => visit(&mut cells.counted_steps(cuts)),
             (Self::InPlace(cells, totals), _) => {
-                let borrowed = Cells { keys: (&*cells.keys).into(), positive: (&*cells.positive).into(), ..Cells::default() };
+                let borrowed =
+                    Cells { keys: (&*cells.keys).into(), positive: (&*cells.positive).into(), ..Cells::default() };
                 Partitioned::new(borrowed, *totals).walk(detail, visit)
             }
         }

@@ -75,10 +75,17 @@ impl Cursor {
 impl Merged<'_> {
     fn cursors(&self) -> Result<Vec<Cursor>> {
         let (mut cursors, mut link) = (Vec::new(), self.chain.last);
-        while let [offset, negatives, positives] = link && negatives + positives > 0 {
+        while let [offset, negatives, positives] = link
+            && negatives + positives > 0
+        {
             let starts = [offset + HEADER, offset + HEADER + negatives * self.spill.stride()];
             let sides = [negatives, positives].into_iter().enumerate().filter(|&(_, unread)| unread > 0);
-            cursors.extend(sides.map(|(side, unread)| Cursor { side, offset: starts[side], unread, ..Cursor::default() }));
+            cursors.extend(sides.map(|(side, unread)| Cursor {
+                side,
+                offset: starts[side],
+                unread,
+                ..Cursor::default()
+            }));
             self.spill.file.read(offset, &mut link)?;
         }
         Ok(cursors)
@@ -107,7 +114,10 @@ impl Ranking for Merged<'_> {
         let all: u64 = cursors.iter().map(|cursor| cursor.unread).sum();
         // Several problems may be merged at once, so each takes a small part of the budget.
         let window = (self.spill.budget / 128).clamp(BUCKET, 64 * BUCKET) as f64;
-        let shares: Vec<usize> = cursors.iter().map(|cursor| ((window * cursor.unread as f64 / all as f64) as usize).max(BUCKET / 128 + 2)).collect();
+        let shares: Vec<usize> = cursors
+            .iter()
+            .map(|cursor| ((window * cursor.unread as f64 / all as f64) as usize).max(BUCKET / 128 + 2))
+            .collect();
         cursors.iter_mut().zip(&shares).try_for_each(|(cursor, &share)| cursor.fill(self.spill, share))?;
         loop {
             // Every key before the bound is in memory.
@@ -130,13 +140,21 @@ impl Ranking for Merged<'_> {
 fn walk_window(cursors: &[Cursor], bound: Key, detail: Detail, visit: &mut Visitor) -> Result<()> {
     const SPACING: usize = BUCKET / 16;
     let window: Vec<&[Key]> = cursors.iter().map(|cursor| cursor.between(0, bound).keys).collect();
-    let mut sample: Vec<Key> = window.iter().flat_map(|keys| keys.iter().skip(SPACING / 2).step_by(SPACING)).copied().collect();
+    let mut sample: Vec<Key> =
+        window.iter().flat_map(|keys| keys.iter().skip(SPACING / 2).step_by(SPACING)).copied().collect();
     sample.sort_unstable();
-    let mut edges: Vec<Key> = [0].into_iter().chain(sample.into_iter().skip(BUCKET / SPACING).step_by(BUCKET / SPACING)).chain([bound]).collect();
+    let mut edges: Vec<Key> = [0]
+        .into_iter()
+        .chain(sample.into_iter().skip(BUCKET / SPACING).step_by(BUCKET / SPACING))
+        .chain([bound])
+        .collect();
     edges.dedup();
     let steps = |bucket: usize| {
         let side = |side| cursors.iter().filter(move |cursor| cursor.side == side);
-        tally::steps(&[0, 1].map(|index| side(index).map(|cursor| cursor.between(edges[bucket], edges[bucket + 1])).collect()), detail)
+        tally::steps(
+            &[0, 1].map(|index| side(index).map(|cursor| cursor.between(edges[bucket], edges[bucket + 1])).collect()),
+            detail,
+        )
     };
     parallel::stream(edges.len() - 1, window.iter().map(|keys| keys.len()).sum(), steps, |mut steps| visit(&mut steps))
 }

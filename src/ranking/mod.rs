@@ -63,7 +63,9 @@ impl Step {
         match self.called() - rank {
             beyond if beyond <= 0.0 => *self,
             // A run of negatives must come out exact, however it was divided among steps.
-            _ if self.positives == 0.0 => Self { negatives: size - (self.called() - rank), fp: rank - self.tp, ..*self },
+            _ if self.positives == 0.0 => {
+                Self { negatives: size - (self.called() - rank), fp: rank - self.tp, ..*self }
+            }
             beyond => self.shrunk(((size - beyond) / size).max(f64::MIN_POSITIVE)),
         }
     }
@@ -91,7 +93,14 @@ impl Totals {
             Weighting::Weights => (rows, weights),
             Weighting::Counts => (weights.map(|count| count as u64), weights),
         };
-        Self { positives: weights[1], negatives: weights[0], positive_rows: rows[1], negative_rows: rows[0], weighting, retrieval: false }
+        Self {
+            positives: weights[1],
+            negatives: weights[0],
+            positive_rows: rows[1],
+            negative_rows: rows[0],
+            weighting,
+            retrieval: false,
+        }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -125,10 +134,6 @@ pub enum Detail<'a> {
     RunEnds,
     /// One step for each distinct score.
     Every,
-}
-
-impl Detail<'_> {
-    pub const CORNERS: Detail<'static> = Detail::Runs { cuts: &[] };
 }
 
 pub type Visitor<'a> = dyn FnMut(&mut [Step]) -> Result<()> + Send + 'a;

@@ -43,7 +43,8 @@ impl Partitioned {
         let jobs: Vec<_> = (keys.chunks_mut(chunk).zip(cells.positive.chunks(chunk)))
             .map(|(keys, positive)| (keys, positive, weight_chunks.next().unwrap_or_default()))
             .collect();
-        let arrange = |scratch: &mut Scratch, (keys, positive, weights)| scratch.arrange(&splitters, keys, positive, weights);
+        let arrange =
+            |scratch: &mut Scratch, (keys, positive, weights)| scratch.arrange(&splitters, keys, positive, weights);
         let starts = match jobs.len() {
             0 | 1 => jobs.into_iter().map(|job| arrange(&mut Scratch::default(), job)).collect(),
             _ => jobs.into_par_iter().map_init(Scratch::default, arrange).collect(),
@@ -55,7 +56,14 @@ impl Partitioned {
         let filled = |bucket: &usize| self.sides(*bucket).iter().any(|side| !side.is_empty());
         let buckets = 0..self.splitters.slots();
         let ends = [buckets.clone().find(filled), buckets.rev().find(filled)];
-        extent_of(ends.into_iter().flatten().flat_map(|bucket| self.sides(bucket)).flatten().flat_map(|piece| piece.keys).copied())
+        extent_of(
+            ends.into_iter()
+                .flatten()
+                .flat_map(|bucket| self.sides(bucket))
+                .flatten()
+                .flat_map(|piece| piece.keys)
+                .copied(),
+        )
     }
 
     pub fn walk(&self, detail: Detail, visit: &mut Visitor) -> Result<()> {
@@ -67,7 +75,11 @@ impl Partitioned {
     }
 
     /// Hands over what `job` makes of the negatives and positives of each bucket, in key order.
-    pub fn each_bucket<T: Send>(&self, job: impl Fn([Vec<Piece>; 2]) -> T + Sync + Send, consume: impl FnMut(T) -> Result<()> + Send) -> Result<()> {
+    pub fn each_bucket<T: Send>(
+        &self,
+        job: impl Fn([Vec<Piece>; 2]) -> T + Sync + Send,
+        consume: impl FnMut(T) -> Result<()> + Send,
+    ) -> Result<()> {
         parallel::stream(self.splitters.slots(), self.keys.len(), |bucket| job(self.sides(bucket)), consume)
     }
 
@@ -77,7 +89,9 @@ impl Partitioned {
     }
 
     fn tie(&self, bucket: usize) -> Option<Step> {
-        let weigh = |piece: &Piece| if self.weights.is_empty() { piece.keys.len() as f64 } else { Sum::of(piece.weights.iter().copied()) };
+        let weigh = |piece: &Piece| {
+            if self.weights.is_empty() { piece.keys.len() as f64 } else { Sum::of(piece.weights.iter().copied()) }
+        };
         let [negatives, positives] = self.sides(bucket).map(|side| Sum::of(side.iter().map(weigh)));
         (positives + negatives > 0.0).then(|| Step::new(self.splitters.key(bucket), positives, negatives))
     }
@@ -87,7 +101,10 @@ impl Partitioned {
             (self.starts.iter().zip((0..).step_by(self.chunk)))
                 .map(|(starts, offset)| offset + starts[bin] as usize..offset + starts[bin + 1] as usize)
                 .filter(|range| !range.is_empty())
-                .map(|range| Piece { keys: &self.keys[range.clone()], weights: self.weights.get(range).unwrap_or_default() })
+                .map(|range| Piece {
+                    keys: &self.keys[range.clone()],
+                    weights: self.weights.get(range).unwrap_or_default(),
+                })
                 .collect()
         })
     }
@@ -100,7 +117,9 @@ fn splitters(keys: &[Key], ranges: usize) -> Vec<Key> {
         return Vec::new();
     }
     // Multiples of the golden ratio cover the rows evenly and follow no period that a file may have.
-    let place = |draw: usize| ((u128::from((draw as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)) * keys.len() as u128) >> 64) as usize;
+    let place = |draw: usize| {
+        ((u128::from((draw as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15)) * keys.len() as u128) >> 64) as usize
+    };
     let mut sample: Vec<Key> = (0..DRAWS * ranges).map(|draw| keys[place(draw)]).collect();
     sample.sort_unstable();
     distinct(&sample.into_iter().step_by(DRAWS).skip(1).collect::<Vec<_>>())

@@ -29,12 +29,20 @@ impl Placed {
         Self { keys: (0..ladder.slots()).map(|slot| ladder.key(slot)).collect(), places, weighting: cells.weighting }
     }
 
-    /// The weight at each place, when the cells weigh `weights`.
-    #[inline]
-    pub fn weigh(&self, weights: impl Iterator<Item = f64>, amounts: &mut Vec<f64>) {
+    /// The weight at each place. `weights` has one for each row of cells, or is empty where each counts once.
+    pub fn weigh(&self, weights: &[f64], amounts: &mut Vec<f64>) {
         amounts.clear();
         amounts.resize(2 * self.keys.len(), 0.0);
-        self.places.iter().zip(weights).for_each(|(&place, weight)| amounts[place as usize] += weight);
+        let amounts = amounts.as_mut_slice();
+        match self.places.len().checked_div(weights.len()) {
+            None => self.places.iter().for_each(|&place| amounts[place as usize] += 1.0),
+            Some(1) => self.places.iter().zip(weights).for_each(|(&place, weight)| amounts[place as usize] += weight),
+            Some(width) => {
+                for (row, weight) in self.places.chunks_exact(width).zip(weights).filter(|(_, weight)| **weight > 0.0) {
+                    row.iter().for_each(|&place| amounts[place as usize] += weight);
+                }
+            }
+        }
     }
 
     /// Replaces `steps` by those that hold any of `amounts`.
@@ -50,7 +58,8 @@ impl Placed {
         if self.weighting != Weighting::Weights {
             return Totals::new(Weighting::Counts, [0; 2], sides);
         }
-        let sides = [Sum::of(steps.iter().map(|step| step.negatives)), Sum::of(steps.iter().map(|step| step.positives))];
+        let sides =
+            [Sum::of(steps.iter().map(|step| step.negatives)), Sum::of(steps.iter().map(|step| step.positives))];
         let totals = Totals::new(self.weighting, sides.map(|weight| u64::from(weight > 0.0)), sides);
         Running::new(totals).fill(steps);
         totals

@@ -48,10 +48,6 @@ impl Spill {
     }
 
     pub(super) fn take(&mut self, table: &mut Table) -> Result<()> {
-        if table.shape != self.shape {
-            return Err(Error::new("the score columns turned out to be models, not classes, after rows had been moved to disk")
-                .remedy("name one --score column at a time"));
-        }
         let parts = parts_of(self.shape);
         let groups = table.groups.iter().max().map_or(0, |&last| last as usize + 1);
         self.chains.resize(self.chains.len().max((groups + 1) * parts.len()), Chain::default());
@@ -59,7 +55,9 @@ impl Spill {
             let (grouped, ends) = by_group(table.clone(), groups);
             let present: Vec<usize> = (0..groups).filter(|&group| ends[group] < ends[group + 1]).collect();
             for some in present.chunks(1 << 14) {
-                let write = |index: usize| self.write_parts(some[index] + 1, &grouped.view(ends[some[index]]..ends[some[index] + 1]), &parts);
+                let write = |index: usize| {
+                    self.write_parts(some[index] + 1, &grouped.view(ends[some[index]]..ends[some[index] + 1]), &parts)
+                };
                 for (&group, chains) in some.iter().zip(parallel::try_map(some.len(), table.keys.len(), write)?) {
                     self.chains[(group + 1) * parts.len()..][..parts.len()].copy_from_slice(&chains);
                 }
@@ -80,7 +78,8 @@ impl Spill {
     }
 
     fn write_parts(&self, scope: usize, rows: &Rows, parts: &[Part]) -> Result<Vec<Chain>> {
-        let write = |index: usize| Ok(self.write(self.chains[scope * parts.len() + index], Cells::of(rows, parts[index]))?.0);
+        let write =
+            |index: usize| Ok(self.write(self.chains[scope * parts.len() + index], Cells::of(rows, parts[index]))?.0);
         // The last part may be the micro problem, which copies every key, so it runs alone.
         let mut chains = parallel::try_map(parts.len() - 1, rows.keys.len(), write)?;
         chains.push(write(parts.len() - 1)?);
@@ -100,7 +99,8 @@ impl Spill {
             return Ok((chain, partitioned));
         }
         let offset = self.file.words.fetch_add(HEADER + len * self.stride(), Relaxed);
-        let mut sides = [(offset, chain.last.to_vec()), (offset + HEADER + (len - positives) * self.stride(), Vec::new())];
+        let mut sides =
+            [(offset, chain.last.to_vec()), (offset + HEADER + (len - positives) * self.stride(), Vec::new())];
         partitioned.each_bucket(
             |sides| sides.map(|side| sorted_words(&side)),
             |bucket| {
@@ -133,7 +133,9 @@ fn sorted_words(side: &[Piece]) -> Vec<u64> {
     if side.iter().all(|piece| piece.weights.is_empty()) {
         return sorted(&side.iter().map(|piece| piece.keys).collect::<Vec<_>>().concat(), |&key| key);
     }
-    let pairs = side.iter().flat_map(|piece| piece.keys.iter().zip(piece.weights).map(|(&key, weight)| [key, weight.to_bits()]));
+    let pairs = side
+        .iter()
+        .flat_map(|piece| piece.keys.iter().zip(piece.weights).map(|(&key, weight)| [key, weight.to_bits()]));
     sorted(&pairs.collect::<Vec<[Key; 2]>>(), |pair| pair[0]).into_flattened()
 }
 

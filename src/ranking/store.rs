@@ -3,10 +3,11 @@
 use super::cells::Ranked;
 use super::collapsed::Stored;
 use super::merge::Merged;
-use super::{Cells, Part, Ranking, Spill};
+use super::{Cells, Part, Ranking, Spill, Totals, extent_of};
 use crate::Result;
 use crate::input::{Collapsed, Contents, Rows, Shape, Table, Task};
 use crate::parallel::WORTH_SHARING;
+use crate::score::Key;
 
 pub struct Store {
     pub shape: Shape,
@@ -43,7 +44,12 @@ impl Store {
             (Contents::Table(Table { shape, keys, flags, weights, .. }), None)
                 if shape.task == Task::Binary && shape.width == 1 && groups.is_empty() && !keep_rows =>
             {
-                let cells = Cells { keys: keys.into(), positive: flags.into(), weights: weights.into(), weighting: shape.weighting };
+                let cells = Cells {
+                    keys: keys.into(),
+                    positive: flags.into(),
+                    weights: weights.into(),
+                    weighting: shape.weighting,
+                };
                 (shape, Backing::Ranked(cells.rank()))
             }
             (Contents::Table(table), None) => {
@@ -54,6 +60,10 @@ impl Store {
         let mut store = Self { shape, backing, groups: Vec::new() };
         store.groups = groups.into_iter().filter(|&code| store.group(code).cells() > 0).collect();
         Ok(store)
+    }
+
+    pub fn is_collapsed(&self) -> bool {
+        matches!(self.backing, Backing::Collapsed(_))
     }
 
     pub fn pooled(&self) -> Scope<'_> {
@@ -80,7 +90,25 @@ impl<'a> Scope<'a> {
     pub fn cells(&self) -> usize {
         match self.rows() {
             Some(rows) => rows.keys.len(),
-            None => self.ranked(Part::Column(0), |ranking| ranking.totals().rows() as usize).saturating_mul(self.shape().width),
+            None => self
+                .ranked(Part::Column(0), |ranking| ranking.totals().rows() as usize)
+                .saturating_mul(self.shape().width),
+        }
+    }
+
+    /// Does not rank the rows, unless they already are.
+    pub fn totals(&self, part: Part) -> Totals {
+        match self.rows() {
+            Some(rows) => Cells::truth_of(&rows, part).totals(),
+            None => self.ranked(part, |ranking| ranking.totals()),
+        }
+    }
+
+    /// The best and the worst key. Does not rank the rows, unless they already are.
+    pub fn extent(&self, part: Part) -> Result<Option<(Key, Key)>> {
+        match self.rows() {
+            Some(rows) => Ok(extent_of(Cells::of(&rows, part).keys.iter().copied())),
+            None => self.ranked(part, |ranking| ranking.extent()),
         }
     }
 
@@ -95,7 +123,9 @@ impl<'a> Scope<'a> {
         match &self.store.backing {
             Backing::Table(..) => work(&Cells::of(&self.rows().expect("a table has rows"), part).rank()),
             Backing::Ranked(ranked) => work(ranked),
-            Backing::Spill(spill) => work(&Merged { spill, chain: spill.chains.get(problem).copied().unwrap_or_default() }),
+            Backing::Spill(spill) => {
+                work(&Merged { spill, chain: spill.chains.get(problem).copied().unwrap_or_default() })
+            }
             Backing::Collapsed(parts) => work(&Stored { parts, problem: &parts.problems[problem] }),
         }
     }
@@ -113,7 +143,8 @@ pub(super) fn by_group(mut table: Table, groups: usize) -> (Table, Vec<usize>) {
         match column.len() / places.len().max(1) {
             0 => {}
             1 => column.iter().zip(places).for_each(|(&cell, &place)| moved[place as usize] = cell),
-            stride => (column.chunks_exact(stride).zip(places)).for_each(|(row, &place)| moved[place as usize * stride..][..stride].copy_from_slice(row)),
+            stride => (column.chunks_exact(stride).zip(places))
+                .for_each(|(row, &place)| moved[place as usize * stride..][..stride].copy_from_slice(row)),
         }
         *column = moved;
     }

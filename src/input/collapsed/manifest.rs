@@ -45,11 +45,21 @@ impl Manifest {
             return Ok(None);
         }
         list(&path, &mut files, 0)?;
-        let unreadable = |error: &dyn std::error::Error| damaged(format!("its manifest is unfinished or damaged ({error})"));
-        let text = files.iter().map(fs::read).collect::<std::io::Result<Vec<_>>>().map_err(|error| unreadable(&error))?.concat();
+        let unreadable =
+            |error: &dyn std::error::Error| damaged(format!("its manifest is unfinished or damaged ({error})"));
+        let text = files
+            .iter()
+            .map(fs::read)
+            .collect::<std::io::Result<Vec<_>>>()
+            .map_err(|error| unreadable(&error))?
+            .concat();
         let json: serde_json::Value = serde_json::from_slice(&text).map_err(|error| unreadable(&error))?;
         if json["version"] != VERSION {
-            return Err(Error::new(format!("its parts are of version {}, and this rocap reads version {VERSION}", json["version"])).remedy("upgrade rocap"));
+            return Err(Error::new(format!(
+                "its parts are of version {}, and this rocap reads version {VERSION}",
+                json["version"]
+            ))
+            .remedy("upgrade rocap"));
         }
         let manifest: Self = serde_json::from_value(json).map_err(|error| unreadable(&error))?;
         if manifest.scores.is_empty() || ![0, manifest.scores.len()].contains(&manifest.classes.len()) {
@@ -63,10 +73,16 @@ impl Manifest {
         let mut present = Vec::new();
         list(directory, &mut present, 0)?;
         let mut unlisted: std::collections::BTreeSet<PathBuf> = present.into_iter().collect();
-        let claim = |part: &Part| unlisted.take(&directory.join(&part.name)).ok_or_else(|| damaged(format!("the part {} is missing, or listed twice", quoted(&part.name))));
+        let claim = |part: &Part| {
+            unlisted
+                .take(&directory.join(&part.name))
+                .ok_or_else(|| damaged(format!("the part {} is missing, or listed twice", quoted(&part.name))))
+        };
         let paths = self.parts.iter().map(claim).collect::<Result<_>>()?;
         match unlisted.first() {
-            Some(extra) => Err(damaged(format!("{} is not in the manifest, so it is a repeated or stray part", extra.display()))),
+            Some(extra) => {
+                Err(damaged(format!("{} is not in the manifest, so it is a repeated or stray part", extra.display())))
+            }
             None => Ok(paths),
         }
     }

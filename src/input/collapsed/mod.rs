@@ -61,7 +61,8 @@ impl Collapsed {
         let task = if manifest.classes.is_empty() { Task::Binary } else { Task::Multiclass };
         let polarity = if manifest.lower_is_positive { Polarity::LowerIsPositive } else { Polarity::HigherIsPositive };
         let shape = Shape { task, width: manifest.scores.len(), weighting: Weighting::Counts };
-        let mut parts = Self { shape, polarity, problems: Vec::new(), paths: manifest.paths(directory)?, recent: Mutex::default() };
+        let mut parts =
+            Self { shape, polarity, problems: Vec::new(), paths: manifest.paths(directory)?, recent: Mutex::default() };
         let groups = parts.index(&manifest)?;
         let about = About {
             file: input.name(),
@@ -95,11 +96,20 @@ impl Collapsed {
                 let mut place = 0;
                 self.each_row(&file, (index, row_group), &mut |group, column, row| {
                     if group != last_group {
-                        (last_group, scope) = (group.to_vec(), scope_of(group, manifest.by.len(), &mut groups).ok_or_else(|| fault("has a group that the manifest does not describe"))?);
+                        (last_group, scope) = (
+                            group.to_vec(),
+                            scope_of(group, manifest.by.len(), &mut groups)
+                                .ok_or_else(|| fault("has a group that the manifest does not describe"))?,
+                        );
                         problems.resize(problems.len().max((scope + 1) * per_scope), Problem::default());
                     }
-                    let problem = problems[scope * per_scope..][..per_scope].get_mut(column).ok_or_else(|| fault("has a class that the manifest lacks"))?;
-                    if row.first > row.last || (row.first < row.last && row.positives > 0) || problem.extent.is_some_and(|(_, last)| last >= row.first) {
+                    let problem = problems[scope * per_scope..][..per_scope]
+                        .get_mut(column)
+                        .ok_or_else(|| fault("has a class that the manifest lacks"))?;
+                    if row.first > row.last
+                        || (row.first < row.last && row.positives > 0)
+                        || problem.extent.is_some_and(|(_, last)| last >= row.first)
+                    {
                         return Err(fault("is out of order, or overlaps another part"));
                     }
                     problem.add(&row, (index, row_group), place);
@@ -123,7 +133,10 @@ impl Collapsed {
     pub fn read(&self, problem: &Problem, visit: &mut dyn FnMut(&[CollapsedRow]) -> Result<()>) -> Result<()> {
         for (chunk, range) in &problem.places {
             let rows = self.chunk(*chunk)?;
-            rows.get(range.clone()).ok_or_else(|| damaged("a part changed while it was being read".to_owned()))?.chunks(1 << 14).try_for_each(&mut *visit)?;
+            rows.get(range.clone())
+                .ok_or_else(|| damaged("a part changed while it was being read".to_owned()))?
+                .chunks(1 << 14)
+                .try_for_each(&mut *visit)?;
         }
         Ok(())
     }
@@ -145,18 +158,49 @@ impl Collapsed {
 
     fn part(&self, index: usize) -> Result<ParquetFile> {
         let path = &self.paths[index];
-        let file = File::open(path).map_err(unreadable).and_then(ParquetFile::open).map_err(|error| error.in_file(&path.display().to_string()))?;
-        if file.names == COLUMNS { Ok(file) } else { Err(damaged(format!("{} does not have the columns of a collapsed part", path.display()))) }
+        let file = File::open(path)
+            .map_err(unreadable)
+            .and_then(ParquetFile::open)
+            .map_err(|error| error.in_file(&path.display().to_string()))?;
+        if file.names == COLUMNS {
+            Ok(file)
+        } else {
+            Err(damaged(format!("{} does not have the columns of a collapsed part", path.display())))
+        }
     }
 
-    fn each_row(&self, file: &ParquetFile, (part, row_group): Chunk, visit: &mut dyn FnMut(&[u8], usize, CollapsedRow) -> Result<()>) -> Result<()> {
+    fn each_row(
+        &self,
+        file: &ParquetFile,
+        (part, row_group): Chunk,
+        visit: &mut dyn FnMut(&[u8], usize, CollapsedRow) -> Result<()>,
+    ) -> Result<()> {
         let mut scratch = Vec::new();
         file.each_slice(row_group, &[0, 1, 2, 3, 4, 5], &mut file.slice(), |slice| {
-            let key = |column: usize, row: usize| slice.columns[column].floats.get(row).filter(|score| !score.is_nan()).map(|&score| self.polarity.key(score));
+            let key = |column: usize, row: usize| {
+                slice.columns[column]
+                    .floats
+                    .get(row)
+                    .filter(|score| !score.is_nan())
+                    .map(|&score| self.polarity.key(score))
+            };
             let count = |column: usize, row: usize| u64::try_from(*slice.columns[column].integers.get(row)?).ok();
             (0..super::convert::Block::rows(slice)).try_for_each(|row| {
-                let values = || Some((count(1, row)?, CollapsedRow { first: key(2, row)?, last: key(3, row)?, positives: count(4, row)?, negatives: count(5, row)? }));
-                let (column, values) = values().filter(|(_, row)| row.positives | row.negatives > 0).ok_or_else(|| damaged(format!("{} has a null, empty or negative row", self.paths[part].display())))?;
+                let values = || {
+                    Some((
+                        count(1, row)?,
+                        CollapsedRow {
+                            first: key(2, row)?,
+                            last: key(3, row)?,
+                            positives: count(4, row)?,
+                            negatives: count(5, row)?,
+                        },
+                    ))
+                };
+                let (column, values) =
+                    values().filter(|(_, row)| row.positives | row.negatives > 0).ok_or_else(|| {
+                        damaged(format!("{} has a null, empty or negative row", self.paths[part].display()))
+                    })?;
                 visit(slice.columns[0].text(row, &mut scratch), column as usize, values)
             })
         })
@@ -165,7 +209,8 @@ impl Collapsed {
 
 impl Problem {
     fn add(&mut self, row: &CollapsedRow, chunk: Chunk, place: usize) {
-        (self.positives, self.negatives) = (self.positives.saturating_add(row.positives), self.negatives.saturating_add(row.negatives));
+        (self.positives, self.negatives) =
+            (self.positives.saturating_add(row.positives), self.negatives.saturating_add(row.negatives));
         self.extent = Some((self.extent.map_or(row.first, |(first, _)| first), row.last));
         match self.places.last_mut() {
             Some((last, range)) if *last == chunk && range.end == place => range.end += 1,
@@ -179,7 +224,8 @@ fn scope_of(group: &[u8], columns: usize, groups: &mut Dictionary) -> Option<usi
     if group.is_empty() {
         return Some(0);
     }
-    let values = serde_json::from_slice::<Vec<String>>(group).ok().filter(|values| values.len() == columns && columns > 0)?;
+    let values =
+        serde_json::from_slice::<Vec<String>>(group).ok().filter(|values| values.len() == columns && columns > 0)?;
     let mut joined = Vec::new();
     values.iter().for_each(|value| push_cell(&mut joined, value.as_bytes()));
     Some(groups.code(if columns == 1 { values[0].as_bytes() } else { &joined }) as usize + 1)
@@ -202,7 +248,8 @@ fn refuse_options(options: &Options, manifest: &Manifest) -> Result<()> {
         ("--label-separator", options.label_separator.is_some()),
     ];
     match conflicts.into_iter().find(|(_, conflicts)| *conflicts) {
-        Some((flag, _)) => Err(Error::new(format!("{flag} does not agree with how these parts were collapsed")).remedy("leave it out, or give it to the Spark job")),
+        Some((flag, _)) => Err(Error::new(format!("{flag} does not agree with how these parts were collapsed"))
+            .remedy("leave it out, or give it to the Spark job")),
         None => Ok(()),
     }
 }

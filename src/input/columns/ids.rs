@@ -10,10 +10,19 @@ use crate::{Error, Result};
 pub fn joining_ids(predictions: &Sample, truth: &Sample, options: &Options) -> Result<[Vec<usize>; 2]> {
     let ids = pairing_ids(&[predictions, truth], options)?;
     // Without an id, only files that hold nothing but labels and scores are safe to match by position.
-    let bare = |sample: &Sample| sample.columns.len() == 1 || (same_headers(predictions, truth) && sample.columns.iter().all(|column| column.is_numeric() && !names::is_row_number(&column.header)) && truth.columns.iter().all(|column| column.values(3).len() < 3));
+    let bare = |sample: &Sample| {
+        sample.columns.len() == 1
+            || (same_headers(predictions, truth)
+                && sample.columns.iter().all(|column| column.is_numeric() && !names::is_row_number(&column.header))
+                && truth.columns.iter().all(|column| column.values(3).len() < 3))
+    };
     if ids[0].is_empty() && !options.by_position && !(bare(predictions) && bare(truth)) {
-        return Err(Error::new(format!("cannot tell how its rows match the truth's: it has {}, and the truth has {}", all_names(predictions), all_names(truth)))
-            .remedy("name the id with --id COLUMN, or add --by-position if the rows are in the same order"));
+        return Err(Error::new(format!(
+            "cannot tell how its rows match the truth's: it has {}, and the truth has {}",
+            all_names(predictions),
+            all_names(truth)
+        ))
+        .remedy("name the id with --id COLUMN, or add --by-position if the rows are in the same order"));
     }
     Ok(ids.try_into().expect("one list for each file"))
 }
@@ -27,13 +36,26 @@ pub fn pairing_ids(files: &[&Sample], options: &Options) -> Result<Vec<Vec<usize
     if options.by_position || !options.ids.is_empty() {
         return files.iter().map(|file| Ok(columns(&select(file, &options.ids, "--id")?))).collect();
     }
-    let place = |file: &Sample, like: &Column| file.columns.iter().position(|column| column.header.eq_ignore_ascii_case(&like.header));
+    let place = |file: &Sample, like: &Column| {
+        file.columns.iter().position(|column| column.header.eq_ignore_ascii_case(&like.header))
+    };
     let shared = |is_id: &dyn Fn(&Column) -> bool| -> Vec<Vec<usize>> {
-        let ids = files[0].columns.iter().filter(|column| is_id(column) && names::truthiness(&column.header) < names::Truthiness::Hint && !names::is_score(&column.header));
-        ids.filter_map(|column| files.iter().map(|file| place(file, column).filter(|&index| is_id(&file.columns[index]))).collect()).collect()
+        let ids = files[0].columns.iter().filter(|column| {
+            is_id(column)
+                && names::truthiness(&column.header) < names::Truthiness::Hint
+                && !names::is_score(&column.header)
+        });
+        ids.filter_map(|column| {
+            files.iter().map(|file| place(file, column).filter(|&index| is_id(&file.columns[index]))).collect()
+        })
+        .collect()
     };
     let named = shared(&|column| names::is_id(&column.header) && !names::is_row_number(&column.header));
-    let textual = || shared(&|column| !column.is_numeric() && column.list_length().is_none() && column.cells.len() > 2 && column.is_all_distinct());
+    let textual = || {
+        shared(&|column| {
+            !column.is_numeric() && column.list_length().is_none() && column.cells.len() > 2 && column.is_all_distinct()
+        })
+    };
     let ids = if named.is_empty() { textual() } else { named };
     Ok((0..files.len()).map(|file| ids.iter().map(|places| places[file]).collect()).collect())
 }

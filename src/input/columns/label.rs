@@ -19,21 +19,44 @@ impl Finder<'_> {
         let sample = self.labels.sample;
         let column = |index: usize| &sample.columns[index];
         let tier = |index: usize| names::truthiness(&column(index).header);
-        let among = |wanted: &dyn Fn(usize) -> bool| -> Vec<usize> { self.labels.free.iter().copied().filter(|&index| wanted(index)).collect() };
-        let usable = |index: usize| self.fits_labels(index, given_scores) || (column(index).values(3).len() <= 2 && !column(index).is_fractional());
-        let numbers_rows = |index: usize| column(index).is_numeric() && column(index).cells.len() > 3 && column(index).is_all_distinct();
-        let truths = among(&|index| tier(index) == Truthiness::Truth && !column(index).is_fractional() && (usable(index) || !numbers_rows(index)));
+        let among = |wanted: &dyn Fn(usize) -> bool| -> Vec<usize> {
+            self.labels.free.iter().copied().filter(|&index| wanted(index)).collect()
+        };
+        let usable = |index: usize| {
+            self.fits_labels(index, given_scores)
+                || (column(index).values(3).len() <= 2 && !column(index).is_fractional())
+        };
+        let numbers_rows = |index: usize| {
+            column(index).is_numeric() && column(index).cells.len() > 3 && column(index).is_all_distinct()
+        };
+        let truths = among(&|index| {
+            tier(index) == Truthiness::Truth
+                && !column(index).is_fractional()
+                && (usable(index) || !numbers_rows(index))
+        });
         let labels = among(&|index| tier(index) == Truthiness::Label);
         let mut candidates = if !truths.is_empty() {
             truths
         } else if !labels.is_empty() {
             // `true_diagnosis` beside `label` could be either.
-            [labels, among(&|index| tier(index) == Truthiness::Hint && names::says_true(&column(index).header) && usable(index))].concat()
+            [
+                labels,
+                among(&|index| {
+                    tier(index) == Truthiness::Hint && names::says_true(&column(index).header) && usable(index)
+                }),
+            ]
+            .concat()
         } else {
-            let open = |index: usize| (self.two_files || !names::is_score(&column(index).header)) && !names::is_bookkeeping(&column(index).header);
+            let open = |index: usize| {
+                (self.two_files || !names::is_score(&column(index).header))
+                    && !names::is_bookkeeping(&column(index).header)
+            };
             let searches: [&dyn Fn(usize) -> bool; 5] = [
                 &|index| open(index) && names::says_truth(&column(index).header) && usable(index),
-                &|index| open(index) && (self.fits_labels(index, given_scores) || (tier(index) == Truthiness::Hint && usable(index))),
+                &|index| {
+                    open(index)
+                        && (self.fits_labels(index, given_scores) || (tier(index) == Truthiness::Hint && usable(index)))
+                },
                 &|index| open(index) && usable(index),
                 &|index| tier(index) > Truthiness::None,
                 &|index| open(index) && self.two_files,
@@ -45,8 +68,18 @@ impl Finder<'_> {
         }
         match candidates[..] {
             [only] => Ok(only),
-            [] => Err(self.ask(format!("cannot find the labels among the columns {}", all_names(sample)), "--label", sample, &[])),
-            [first, ..] => Err(self.ask(format!("the labels could be in any of {}", listed(sample.names(&candidates))), "--label", sample, &[first])),
+            [] => Err(self.ask(
+                format!("cannot find the labels among the columns {}", all_names(sample)),
+                "--label",
+                sample,
+                &[],
+            )),
+            [first, ..] => Err(self.ask(
+                format!("the labels could be in any of {}", listed(sample.names(&candidates))),
+                "--label",
+                sample,
+                &[first],
+            )),
         }
     }
 
@@ -59,10 +92,18 @@ impl Finder<'_> {
         let by_positive = self.options.positive.as_ref().is_some_and(|positive| {
             let values = column.values(usize::MAX);
             // In a sorted file the positives may all come later.
-            values.iter().any(|(_, value)| *value == folded(positive)) && (values.len() <= 2 || !column.is_numeric()) || (values.len() == 1 && !self.labels.sample.complete)
+            values.iter().any(|(_, value)| *value == folded(positive)) && (values.len() <= 2 || !column.is_numeric())
+                || (values.len() == 1 && !self.labels.sample.complete)
         });
         // Trying every column of a very wide file against every other would take too long.
-        let few = self.labels.free.len() <= 50 || !column.is_numeric() || names::truthiness(&column.header) > Truthiness::None;
-        by_positive || (is_flag(column) && self.options.positive.is_none()) || (few && !is_flag(column) && family::of(self, column, given_scores).is_ok_and(|family| family.is_some_and(|family| family.covers)))
+        let few = self.labels.free.len() <= 50
+            || !column.is_numeric()
+            || names::truthiness(&column.header) > Truthiness::None;
+        by_positive
+            || (is_flag(column) && self.options.positive.is_none())
+            || (few
+                && !is_flag(column)
+                && family::of(self, column, given_scores)
+                    .is_ok_and(|family| family.is_some_and(|family| family.covers)))
     }
 }

@@ -25,7 +25,8 @@ pub struct List {
 impl Layout {
     /// In order, each once.
     pub fn used(&self) -> Vec<usize> {
-        let mut used = [&self.labels[..], &self.scores, &self.weights, &self.groups, &self.clusters, &self.ids].concat();
+        let mut used =
+            [&self.labels[..], &self.scores, &self.weights, &self.groups, &self.clusters, &self.ids].concat();
         used.sort_unstable();
         used.dedup();
         used
@@ -36,7 +37,17 @@ impl Layout {
         let mut moved = self.clone();
         if from != to {
             let places: HashMap<&String, usize> = to.iter().zip(0..).collect();
-            for column in [&mut moved.labels, &mut moved.scores, &mut moved.weights, &mut moved.groups, &mut moved.clusters, &mut moved.ids].into_iter().flatten() {
+            for column in [
+                &mut moved.labels,
+                &mut moved.scores,
+                &mut moved.weights,
+                &mut moved.groups,
+                &mut moved.clusters,
+                &mut moved.ids,
+            ]
+            .into_iter()
+            .flatten()
+            {
                 *column = *places.get(&from[*column]).ok_or(&from[*column])?;
             }
         }

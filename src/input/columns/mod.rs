@@ -98,16 +98,33 @@ pub fn find(predictions: &Sample, truth: Option<&Sample>, options: &Options) -> 
         (_, Some(_)) => Weighting::Weights,
         _ => Weighting::None,
     };
-    let unused_weights = finder.scores.free.iter().map(|&column| &predictions.columns[column].name).filter(|name| names::is_weight(name) && weighting == Weighting::None);
+    let unused_weights = finder
+        .scores
+        .free
+        .iter()
+        .map(|&column| &predictions.columns[column].name)
+        .filter(|name| names::is_weight(name) && weighting == Weighting::None);
     let reading = Reading {
         shape: Shape { task: choice.task, width: choice.names.len(), weighting },
         rule: choice.rule,
         names: choice.names,
-        label_columns: finder.labels.sample.names(if options.counts.is_some() { &layouts[0].weights } else { &choice.labels }),
+        label_columns: finder.labels.sample.names(if options.counts.is_some() {
+            &layouts[0].weights
+        } else {
+            &choice.labels
+        }),
         score_columns: predictions.names(&choice.scores),
         group_columns,
         doubts: choice.doubts,
-        notes: unused_weights.map(|name| format!("the column {} is not used; --weight {} would weight the rows by it", quoted(name), shell_word(name))).collect(),
+        notes: unused_weights
+            .map(|name| {
+                format!(
+                    "the column {} is not used; --weight {} would weight the rows by it",
+                    quoted(name),
+                    shell_word(name)
+                )
+            })
+            .collect(),
     };
     (layouts[0].scores, layouts[0].list) = (choice.scores, choice.list);
     layouts[usize::from(truth.is_some())].labels = choice.labels;
@@ -127,7 +144,9 @@ fn other_roles(predictions: &Sample, truth: Option<&Sample>, options: &Options) 
             None => (0, select(predictions, specs, flag)?),
         };
         match count {
-            Some(count) if !specs.is_empty() && found.len() != count => Err(Error::new(format!("{flag} takes {}", ["one column", "two columns: POS,NEG"][count - 1]))),
+            Some(count) if !specs.is_empty() && found.len() != count => {
+                Err(Error::new(format!("{flag} takes {}", ["one column", "two columns: POS,NEG"][count - 1])))
+            }
             _ => Ok((file, select::columns(&found))),
         }
     };
@@ -181,9 +200,21 @@ impl Finder<'_> {
 
     /// A refusal that ends in a command to paste.
     fn ask(&self, cause: String, flag: &str, sample: &Sample, example: &[usize]) -> Error {
-        let unique = |column: usize| sample.columns.iter().filter(|other| other.name == sample.columns[column].name).count() == 1;
-        let word = |&column: &usize| if unique(column) && !sample.columns[column].name.contains(',') { sample.columns[column].name.clone() } else { (column + 1).to_string() };
-        let value = if example.is_empty() { "COLUMN".to_owned() } else { shell_word(&example.iter().take(100).map(word).collect::<Vec<_>>().join(",")) };
+        let unique = |column: usize| {
+            sample.columns.iter().filter(|other| other.name == sample.columns[column].name).count() == 1
+        };
+        let word = |&column: &usize| {
+            if unique(column) && !sample.columns[column].name.contains(',') {
+                sample.columns[column].name.clone()
+            } else {
+                (column + 1).to_string()
+            }
+        };
+        let value = if example.is_empty() {
+            "COLUMN".to_owned()
+        } else {
+            shell_word(&example.iter().take(100).map(word).collect::<Vec<_>>().join(","))
+        };
         Error::new(cause).remedy(format!("say which you mean, as in: {} {flag} {value}", self.options.command))
     }
 }
@@ -193,6 +224,10 @@ fn all_names(sample: &Sample) -> String {
 }
 
 pub fn hard_predictions(column: &str) -> Error {
-    Error::new(format!("{} holds predicted labels, not scores, and these metrics need scores", quoted(column)))
-        .remedy(format!("save the probabilities (predict_proba); to rank by it all the same, add --score {}", shell_word(column)))
+    Error::new(format!("{} holds predicted labels, not scores, and these metrics need scores", quoted(column))).remedy(
+        format!(
+            "save the probabilities (predict_proba); to rank by it all the same, add --score {}",
+            shell_word(column)
+        ),
+    )
 }

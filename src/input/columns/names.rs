@@ -4,24 +4,61 @@ use std::ops::Range;
 
 use crate::input::cell::folded;
 
-const TRUTH: &[&str] = &["true", "truth", "groundtruth", "gt", "gold", "actual", "actuals", "obs", "observed", "ytrue", "real", "reference", "expected"];
+const TRUTH: &[&str] = &[
+    "true",
+    "truth",
+    "groundtruth",
+    "gt",
+    "gold",
+    "actual",
+    "actuals",
+    "obs",
+    "observed",
+    "ytrue",
+    "real",
+    "reference",
+    "expected",
+];
 const LABEL: &[&str] = &["label", "labels", "lbl", "target", "targets", "y", "outcome"];
-const FILLER: &[&str] = &["ground", "class", "classes", "value", "values", "test", "val", "valid", "binary", "is", "standard"];
-const CATEGORY: &[&str] = &["class", "classes", "category", "status", "response", "tags", "tag", "relevance", "relevant", "rel"];
+const FILLER: &[&str] =
+    &["ground", "class", "classes", "value", "values", "test", "val", "valid", "binary", "is", "standard"];
+const CATEGORY: &[&str] =
+    &["class", "classes", "category", "status", "response", "tags", "tag", "relevance", "relevant", "rel"];
 const PROBABILITY: &[&str] = &["p", "pr", "posterior", "softmax", "sigmoid", "likelihood", "phat"];
 const PREDICTION: &[&str] = &["hat", "yhat", "ypred", "output", "estimate", "forecast", "oof", "guess"];
-const SCORE: &[&str] = &["score", "scores", "yscore", "logit", "logits", "decision", "risk", "model", "similarity", "llr", "margin"];
+const SCORE: &[&str] =
+    &["score", "scores", "yscore", "logit", "logits", "decision", "risk", "model", "similarity", "llr", "margin"];
 const CONFIDENCE: &[&str] = &["confidence", "conf", "max", "top", "certainty"];
-const ID: &[&str] = &["id", "ids", "uid", "uuid", "guid", "idx", "index", "key", "rownames", "rowid", "unnamed", "filename", "file", "path", "qid", "docid"];
-const ALONE_AN_ID: &[&str] = &["name", "image", "img", "row", "sample", "inst", "instance", "case", "item", "patient", "subject"];
-const BOOKKEEPING: &[&str] = &["fold", "kfold", "split", "epoch", "seed", "step", "weight", "weights", "threshold", "loss", "correct", "error", "timestamp"];
+const ID: &[&str] = &[
+    "id", "ids", "uid", "uuid", "guid", "idx", "index", "key", "rownames", "rowid", "unnamed", "filename", "file",
+    "path", "qid", "docid",
+];
+const ALONE_AN_ID: &[&str] =
+    &["name", "image", "img", "row", "sample", "inst", "instance", "case", "item", "patient", "subject"];
+const BOOKKEEPING: &[&str] = &[
+    "fold",
+    "kfold",
+    "split",
+    "epoch",
+    "seed",
+    "step",
+    "weight",
+    "weights",
+    "threshold",
+    "loss",
+    "correct",
+    "error",
+    "timestamp",
+];
 
 /// Where the words of a name lie: they part at punctuation, between letters and digits, and in `camelCase`.
 fn word_ranges(name: &str) -> Vec<Range<usize>> {
     let mut ranges: Vec<Range<usize>> = Vec::new();
     let mut previous = ' ';
     for (at, c) in name.char_indices() {
-        let continues = previous.is_alphanumeric() && previous.is_numeric() == c.is_numeric() && !(previous.is_lowercase() && c.is_uppercase());
+        let continues = previous.is_alphanumeric()
+            && previous.is_numeric() == c.is_numeric()
+            && !(previous.is_lowercase() && c.is_uppercase());
         match ranges.last_mut() {
             _ if !c.is_alphanumeric() => {}
             Some(word) if continues => word.end = at + c.len_utf8(),
@@ -41,7 +78,10 @@ fn has(name: &str, kind: impl Fn(&str) -> bool) -> bool {
 }
 
 fn is_probability_word(word: &str) -> bool {
-    PROBABILITY.contains(&word) || word.starts_with("prob") && !word.starts_with("proble") && !word.starts_with("probe") || word.ends_with("prob") || word.ends_with("proba")
+    PROBABILITY.contains(&word)
+        || word.starts_with("prob") && !word.starts_with("proble") && !word.starts_with("probe")
+        || word.ends_with("prob")
+        || word.ends_with("proba")
 }
 
 fn is_prediction_word(word: &str) -> bool {
@@ -82,7 +122,9 @@ pub fn is_id(name: &str) -> bool {
     match &words(name)[..] {
         [only] if ALONE_AN_ID.contains(&only.as_str()) => true,
         [.., last] if ID.contains(&last.as_str()) => true,
-        [first, rest @ ..] => ID.contains(&first.as_str()) || (ALONE_AN_ID.contains(&first.as_str()) && rest == ["name"]),
+        [first, rest @ ..] => {
+            ID.contains(&first.as_str()) || (ALONE_AN_ID.contains(&first.as_str()) && rest == ["name"])
+        }
         [] => false,
     }
 }
@@ -142,7 +184,11 @@ pub fn says_true(name: &str) -> bool {
 /// Typical of a header, and of a whole name rather than a sentence.
 pub fn is_known_name(name: &str) -> bool {
     let is_value = ["true", "real"].contains(&name.to_lowercase().as_str());
-    name.len() < 40 && !is_value && words(name).len() <= 3 && !name.ends_with(':') && (truthiness(name) > Truthiness::None || is_score(name) || words(name) == ["id"])
+    name.len() < 40
+        && !is_value
+        && words(name).len() <= 3
+        && !name.ends_with(':')
+        && (truthiness(name) > Truthiness::None || is_score(name) || words(name) == ["id"])
 }
 
 /// The name without the words at its ends that say label or score: `cat` for `y_cat` and for `cat_prob`.
@@ -163,7 +209,11 @@ pub fn stretches(name: &str) -> Vec<Range<usize>> {
     edges.dedup();
     // A class may be long, but what stands before and after it is short.
     let ends = &edges[edges.len().saturating_sub(8)..];
-    edges.iter().take(12).flat_map(|&start| ends.iter().filter(move |&&end| end > start).map(move |&end| start..end)).collect()
+    edges
+        .iter()
+        .take(12)
+        .flat_map(|&start| ends.iter().filter(move |&&end| end > start).map(move |&end| start..end))
+        .collect()
 }
 
 /// Whether a score column is named as the probability of this folded label, like `prob_0` or `P(ok)`.
@@ -171,7 +221,12 @@ pub fn mentions(name: &str, label: &str) -> bool {
     let around = |class: Range<usize>| format!("{} {}", &name[..class.start], &name[class.end..]);
     let only_says_score = |rest: String| {
         let numbered = label.parse::<f64>().is_ok();
-        words(&rest).iter().all(|word| is_probability_word(word) || is_prediction_word(word) || ["y", "class", "of"].contains(&word.as_str()) || (!numbered && is_score_word(word)))
+        words(&rest).iter().all(|word| {
+            is_probability_word(word)
+                || is_prediction_word(word)
+                || ["y", "class", "of"].contains(&word.as_str())
+                || (!numbered && is_score_word(word))
+        })
     };
     stretches(name).into_iter().any(|class| folded(&name[class.clone()]) == label && only_says_score(around(class)))
 }

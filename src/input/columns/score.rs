@@ -10,16 +10,21 @@ use crate::phrase::{listed, quoted};
 /// Its values are only such as a predicted label would have.
 pub fn is_hard(column: &Column, label: Option<&Column>) -> bool {
     let label_values: Vec<f64> = label.into_iter().flat_map(Column::known_numbers).collect();
-    let same_kind = |number: f64| number.abs() == 1.0 || number == 0.0 || (number.fract() == 0.0 && label_values.contains(&number));
-    let predicts_class = names::is_prediction(&column.header) && !names::is_probability(&column.header) && names::is_class(&column.header.replace("y_", ""));
-    column.known_numbers().next().is_some() && (column.known_numbers().all(same_kind) || (predicts_class && !column.is_fractional()))
+    let same_kind =
+        |number: f64| number.abs() == 1.0 || number == 0.0 || (number.fract() == 0.0 && label_values.contains(&number));
+    let predicts_class = names::is_prediction(&column.header)
+        && !names::is_probability(&column.header)
+        && names::is_class(&column.header.replace("y_", ""));
+    column.known_numbers().next().is_some()
+        && (column.known_numbers().all(same_kind) || (predicts_class && !column.is_fractional()))
 }
 
 /// Whether some threshold on `score` gives exactly the calls of `calls`, both kinds of which are there.
 pub fn decides(score: &Column, calls: &Column) -> Option<bool> {
     let [(first, _), _] = calls.values(3)[..] else { return None };
     let range = |wanted: bool| {
-        let scores = calls.cells.iter().zip(&score.numbers).filter(|(call, _)| (folded(call) == folded(first)) == wanted);
+        let scores =
+            calls.cells.iter().zip(&score.numbers).filter(|(call, _)| (folded(call) == folded(first)) == wanted);
         scores.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), (_, &score)| (low.min(score), high.max(score)))
     };
     let (a, b) = (range(true), range(false));
@@ -35,39 +40,74 @@ impl Finder<'_> {
         }
         let sample = self.scores.sample;
         let column = |index: usize| &sample.columns[index];
-        let among = |wanted: &dyn Fn(&Column) -> bool| -> Vec<usize> { self.scores.free.iter().copied().filter(|&index| wanted(column(index))).collect() };
+        let among = |wanted: &dyn Fn(&Column) -> bool| -> Vec<usize> {
+            self.scores.free.iter().copied().filter(|&index| wanted(column(index))).collect()
+        };
         let ask = |cause: String, example: &[usize]| self.ask(cause, "--score", sample, example);
         let headed = sample.columns.iter().any(|column| !column.header.is_empty());
         // A submission often calls its scores what the solution calls its labels.
-        let like_truth = |column: &Column| self.two_files && label.is_some_and(|label| headed && label.header.eq_ignore_ascii_case(&column.header));
-        let is_named = |column: &Column| (names::is_score(&column.header) && !names::is_bookkeeping(&column.header)) || like_truth(column);
+        let like_truth = |column: &Column| {
+            self.two_files && label.is_some_and(|label| headed && label.header.eq_ignore_ascii_case(&column.header))
+        };
+        let is_named = |column: &Column| {
+            (names::is_score(&column.header) && !names::is_bookkeeping(&column.header)) || like_truth(column)
+        };
         let holds_numbers = |column: &Column| column.is_numeric() || column.present().next().is_none();
         let mut named = among(&|column| is_named(column) && holds_numbers(column));
         if named.iter().any(|&index| column(index).is_fractional()) {
             // A whole-numbered `model` or `credit_score` is no rival to a real score, unless that is all it is called.
-            named.retain(|&index| column(index).is_fractional() || ["score", "scores"].contains(&names::words(&column(index).header).concat().as_str()));
+            named.retain(|&index| {
+                column(index).is_fractional()
+                    || ["score", "scores"].contains(&names::words(&column(index).header).concat().as_str())
+            });
         }
         if named.is_empty() {
-            named = among(&|column| column.is_numeric() && !names::is_bookkeeping(&column.header) && !(headed && names::is_row_number(&column.header)));
+            named = among(&|column| {
+                column.is_numeric()
+                    && !names::is_bookkeeping(&column.header)
+                    && !(headed && names::is_row_number(&column.header))
+            });
             named.retain(|&index| !is_hard(column(index), label) || self.scores.free.len() == 1);
-            let unreadable = among(&|column| is_named(column) && (!names::is_prediction(&column.header) || named.is_empty()) && names::words(&column.header) != ["model"]);
+            let unreadable = among(&|column| {
+                is_named(column)
+                    && (!names::is_prediction(&column.header) || named.is_empty())
+                    && names::words(&column.header) != ["model"]
+            });
             match (&named[..], &unreadable[..]) {
                 // Reading it will name the first cell that is not a number.
-                (_, &[only]) if !names::is_prediction(&column(only).header) || column(only).known_numbers().next().is_some() => return Ok((unreadable, Doubts::default())),
+                (_, &[only])
+                    if !names::is_prediction(&column(only).header) || column(only).known_numbers().next().is_some() =>
+                {
+                    return Ok((unreadable, Doubts::default()));
+                }
                 ([], &[first, ..]) => return Err(self.hard_predictions(first)),
-                ([], _) => return Err(ask(format!("cannot find the scores among the columns {}", all_names(sample)), &[])),
+                ([], _) => {
+                    return Err(ask(format!("cannot find the scores among the columns {}", all_names(sample)), &[]));
+                }
                 ([_], _) => {}
-                _ => return Err(ask(format!("the scores could be in any of {}", listed(sample.names(&named))), &named)),
+                _ => {
+                    return Err(ask(format!("the scores could be in any of {}", listed(sample.names(&named))), &named));
+                }
             }
         }
-        let (hard, mut soft): (Vec<usize>, Vec<usize>) = named.iter().partition(|&&index| is_hard(column(index), label));
+        let (hard, mut soft): (Vec<usize>, Vec<usize>) =
+            named.iter().partition(|&&index| is_hard(column(index), label));
         let mut doubts = Doubts { unnamed_scores: true, ..Doubts::default() };
         if soft.is_empty() {
-            let likeliest = hard.iter().copied().max_by_key(|&index| (names::is_probability(&column(index).header), !names::is_prediction(&column(index).header))).unwrap_or_default();
+            let likeliest = hard
+                .iter()
+                .copied()
+                .max_by_key(|&index| {
+                    (names::is_probability(&column(index).header), !names::is_prediction(&column(index).header))
+                })
+                .unwrap_or_default();
             doubts.hard_values = Some(column(likeliest).known_numbers().chain([0.0, 1.0, -1.0]).collect());
             return if sample.complete { Err(self.hard_predictions(likeliest)) } else { Ok((vec![likeliest], doubts)) };
         }
-        let is_call = |column: &Column| (names::is_prediction(&column.header) || names::truthiness(&column.header) == names::Truthiness::Label) && !column.is_fractional();
+        let is_call = |column: &Column| {
+            (names::is_prediction(&column.header) || names::truthiness(&column.header) == names::Truthiness::Label)
+                && !column.is_fractional()
+        };
         if let Some(&calls) = among(&is_call).iter().find(|index| !soft.contains(index)) {
             let first = soft[0];
             soft.retain(|&index| !is_top_class_confidence(column(index), column(calls)));
@@ -95,6 +135,10 @@ fn is_top_class_confidence(score: &Column, calls: &Column) -> bool {
     match decides(score, calls) {
         Some(decides) => !decides && (at_least_half || names::is_confidence(&score.header)),
         None if calls.values(3).len() > 2 => names::is_confidence(&score.header),
-        None => at_least_half && (names::is_confidence(&score.header) || calls.values(1).first().is_some_and(|(_, call)| known_side(call) == Some(false))),
+        None => {
+            at_least_half
+                && (names::is_confidence(&score.header)
+                    || calls.values(1).first().is_some_and(|(_, call)| known_side(call) == Some(false)))
+        }
     }
 }

@@ -24,10 +24,19 @@ pub fn select(sample: &Sample, specs: &[String], flag: &str) -> Result<Vec<Selec
         return Ok(Vec::new());
     }
     let mut by_name: HashMap<&str, Vec<usize>> = HashMap::default();
-    sample.columns.iter().enumerate().filter(|(_, column)| !column.header.is_empty()).for_each(|(index, column)| by_name.entry(&column.header).or_default().push(index));
+    sample
+        .columns
+        .iter()
+        .enumerate()
+        .filter(|(_, column)| !column.header.is_empty())
+        .for_each(|(index, column)| by_name.entry(&column.header).or_default().push(index));
     let (mut selected, mut seen) = (Vec::new(), HashSet::default());
     for spec in specs {
-        let entries = if by_name.contains_key(spec.trim()) { vec![spec.trim()] } else { spec.split(',').map(str::trim).collect() };
+        let entries = if by_name.contains_key(spec.trim()) {
+            vec![spec.trim()]
+        } else {
+            spec.split(',').map(str::trim).collect()
+        };
         for entry in entries {
             let exact = by_name.get(entry).cloned();
             selected.extend(matches(sample, entry, exact, flag)?.into_iter().filter(|found| seen.insert(found.column)));
@@ -41,15 +50,28 @@ fn matches(sample: &Sample, entry: &str, exact: Option<Vec<usize>>, flag: &str) 
     let loosely = |text: &str| text.to_lowercase().replace([' ', '-'], "_");
     let named = exact.unwrap_or_else(|| match entry.parse::<usize>() {
         Ok(number) => (1..=count).contains(&number).then(|| number - 1).into_iter().collect(),
-        Err(_) => all().filter(|(_, column)| !entry.is_empty() && loosely(&column.header) == loosely(entry)).map(|(index, _)| index).collect(),
+        Err(_) => all()
+            .filter(|(_, column)| !entry.is_empty() && loosely(&column.header) == loosely(entry))
+            .map(|(index, _)| index)
+            .collect(),
     });
     let patterned = |form: &dyn Fn(&str) -> String| -> Vec<Selected> {
-        all().filter_map(|(column, found)| Some(Selected { column, capture: Some(capture(&form(entry), &form(&found.name))?) })).collect()
+        all()
+            .filter_map(|(column, found)| {
+                Some(Selected { column, capture: Some(capture(&form(entry), &form(&found.name))?) })
+            })
+            .collect()
     };
     let found = match named[..] {
         [column] => vec![Selected { column, capture: None }],
         [first, second, ..] => {
-            return Err(Error::new(format!("columns {} and {} are both called {}", first + 1, second + 1, quoted(entry))).remedy(format!("give {flag} a number instead")));
+            return Err(Error::new(format!(
+                "columns {} and {} are both called {}",
+                first + 1,
+                second + 1,
+                quoted(entry)
+            ))
+            .remedy(format!("give {flag} a number instead")));
         }
         [] => Some(patterned(&str::to_owned)).filter(|found| !found.is_empty()).unwrap_or_else(|| patterned(&loosely)),
     };
@@ -57,7 +79,9 @@ fn matches(sample: &Sample, entry: &str, exact: Option<Vec<usize>>, flag: &str) 
         return Ok(found);
     }
     let remedy = match nearest(entry, all().map(|(_, column)| column.name.as_str())) {
-        _ if entry.parse::<usize>().is_ok() => format!("columns are numbered from 1, and there are {}", counted(count as u64, "column")),
+        _ if entry.parse::<usize>().is_ok() => {
+            format!("columns are numbered from 1, and there are {}", counted(count as u64, "column"))
+        }
         Some(near) => format!("did you mean {}?", quoted(near)),
         None => format!("the columns are {}", all_names(sample)),
     };
@@ -80,16 +104,30 @@ fn capture(pattern: &str, name: &str) -> Option<String> {
 }
 
 /// Gives a column that both flags match to the more particular one: `y_*_prob` takes its columns from `y_*`.
-pub fn separate(labels: &mut Vec<Selected>, scores: &mut Vec<Selected>, sample: &Sample, options: &Options) -> Result<()> {
+pub fn separate(
+    labels: &mut Vec<Selected>,
+    scores: &mut Vec<Selected>,
+    sample: &Sample,
+    options: &Options,
+) -> Result<()> {
     let looseness = |selected: &Selected| selected.capture.as_ref().map_or(0, |capture| capture.len() + 1);
-    let [as_label, as_score] = [&*labels, &*scores].map(|side| side.iter().map(|selected| (selected.column, looseness(selected))).collect::<HashMap<_, _>>());
+    let [as_label, as_score] = [&*labels, &*scores]
+        .map(|side| side.iter().map(|selected| (selected.column, looseness(selected))).collect::<HashMap<_, _>>());
     let shared = labels.iter().find(|label| as_score.contains_key(&label.column)).map(|label| label.column);
     labels.retain(|label| as_score.get(&label.column).is_none_or(|&other| looseness(label) < other));
     scores.retain(|score| as_label.get(&score.column).is_none_or(|&other| looseness(score) < other));
     let tied = as_label.iter().any(|(column, looseness)| as_score.get(column) == Some(looseness));
     match shared {
-        Some(column) if tied || labels.is_empty() != options.labels.is_empty() || scores.is_empty() != options.scores.is_empty() => {
-            Err(Error::new(format!("the column {} is given as both a label and a score", quoted(&sample.columns[column].name))).remedy("give --label and --score different columns"))
+        Some(column)
+            if tied
+                || labels.is_empty() != options.labels.is_empty()
+                || scores.is_empty() != options.scores.is_empty() =>
+        {
+            Err(Error::new(format!(
+                "the column {} is given as both a label and a score",
+                quoted(&sample.columns[column].name)
+            ))
+            .remedy("give --label and --score different columns"))
         }
         _ => Ok(()),
     }

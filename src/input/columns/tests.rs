@@ -3,14 +3,22 @@ use crate::input::sample::Column;
 
 /// Rows are parted by `/`. A last row of `...` marks the start of a longer file.
 fn sample(text: &str) -> Sample {
-    let rows: Vec<Vec<&str>> = text.split('/').filter(|row| *row != "...").map(|row| row.split(',').collect()).collect();
-    let column = |index: usize| Column::new(index, rows[0][index].to_owned(), rows[1..].iter().map(|row| row[index].to_owned()).collect());
+    let rows: Vec<Vec<&str>> =
+        text.split('/').filter(|row| *row != "...").map(|row| row.split(',').collect()).collect();
+    let column = |index: usize| {
+        Column::new(index, rows[0][index].to_owned(), rows[1..].iter().map(|row| row[index].to_owned()).collect())
+    };
     Sample { columns: (0..rows[0].len()).map(column).collect(), complete: !text.ends_with("..."), fault: None }
 }
 
 fn verdict(text: &str, truth: Option<&str>) -> String {
     match find(&sample(text), truth.map(sample).as_ref(), &Options::default()) {
-        Ok(Found { reading, .. }) => format!("{:?} {} ~ {}", reading.shape.task, reading.label_columns.join(","), reading.score_columns.join(",")),
+        Ok(Found { reading, .. }) => format!(
+            "{:?} {} ~ {}",
+            reading.shape.task,
+            reading.label_columns.join(","),
+            reading.score_columns.join(",")
+        ),
         Err(error) => error.to_string(),
     }
 }

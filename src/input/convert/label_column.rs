@@ -58,9 +58,12 @@ impl Converter<'_> {
                     self.labels.lists.get(list).into_iter().flatten().for_each(|&class| flags[class as usize] = true);
                 }
             }
-            (&[column], _) if self.reading.shape.task == Task::Multiclass => table.classes.extend((0..rows).map(|row| self.label(block, row, column))),
+            (&[column], _) if self.reading.shape.task == Task::Multiclass => {
+                table.classes.extend((0..rows).map(|row| self.label(block, row, column)))
+            }
             (&[column], _) => table.flags.extend((0..rows).map(|row| self.label(block, row, column) == 1)),
-            (columns, _) => (0..rows).for_each(|row| table.flags.extend(columns.iter().map(|&column| self.label(block, row, column) == 1))),
+            (columns, _) => (0..rows)
+                .for_each(|row| table.flags.extend(columns.iter().map(|&column| self.label(block, row, column) == 1))),
         }
         self.batch.table = table;
     }
@@ -84,7 +87,11 @@ impl Converter<'_> {
                 // A handful of sightings is enough to refuse a file whose labels are not a known pair.
                 let placed = matches!(self.reading.rule, Rule::Inferred) && self.batch.new_labels.len() < 256;
                 let (label, name) = (String::from_utf8_lossy(text).into_owned(), self.faults.names[column].clone());
-                self.batch.new_labels.push(Sighting { label, column: name, place: placed.then(|| block.place(row, column)) });
+                self.batch.new_labels.push(Sighting {
+                    label,
+                    column: name,
+                    place: placed.then(|| block.place(row, column)),
+                });
                 u32::from(flag)
             }
             Ok(Meaning::Class(class)) => class,
@@ -108,12 +115,19 @@ impl Converter<'_> {
 
 pub fn no_column(label: &str, classes: &[String], rule: &Rule) -> Error {
     if let Rule::Flags(width) = rule {
-        return Error::new(format!("the label {} is not a list of {width} zeros and ones", quoted(label))).remedy("give every row one flag for each class");
+        return Error::new(format!("the label {} is not a list of {width} zeros and ones", quoted(label)))
+            .remedy("give every row one flag for each class");
     }
-    let remedy = match (label.chars().find(|c| ";|,".contains(*c)), nearest(label, classes.iter().map(String::as_str))) {
-        (Some(separator), _) if matches!(rule, Rule::Class(_)) => format!("if it lists several classes, add --label-separator '{separator}'"),
-        (_, Some(near)) if label.len() > 2 => format!("if it is a slip for {}, mend it; otherwise add its column to --score", quoted(near)),
+    let remedy = match (label.chars().find(|c| ";|,".contains(*c)), nearest(label, classes.iter().map(String::as_str)))
+    {
+        (Some(separator), _) if matches!(rule, Rule::Class(_)) => {
+            format!("if it lists several classes, add --label-separator '{separator}'")
+        }
+        (_, Some(near)) if label.len() > 2 => {
+            format!("if it is a slip for {}, mend it; otherwise add its column to --score", quoted(near))
+        }
         _ => "add its column to --score, or name each column's class with --classes".to_owned(),
     };
-    Error::new(format!("the label {} has no score column; the classes are {}", quoted(label), listed(classes))).remedy(remedy)
+    Error::new(format!("the label {} has no score column; the classes are {}", quoted(label), listed(classes)))
+        .remedy(remedy)
 }

@@ -117,14 +117,22 @@ impl Faults<'_> {
 
     fn refuse(&mut self, block: &impl Block, row: usize, column: usize, error: impl FnOnce() -> Error) {
         if row < self.sound_rows && !self.skips(block, row) {
-            (self.sound_rows, self.first) = (row, Some(error().at(block.place(row, column)).in_column(&self.names[column])));
+            (self.sound_rows, self.first) =
+                (row, Some(error().at(block.place(row, column)).in_column(&self.names[column])));
         }
     }
 
     fn lacks(&mut self, block: &impl Block, row: usize, column: usize, what: &str, text: &[u8]) {
         if !self.drop_missing {
-            let shown = if text.is_empty() { "empty".to_owned() } else { crate::phrase::quoted(&String::from_utf8_lossy(text)) };
-            self.refuse(block, row, column, || Error::new(format!("the {what} is missing ({shown})")).remedy("fill it in, or leave such rows out with --drop-missing"));
+            let shown = if text.is_empty() {
+                "empty".to_owned()
+            } else {
+                crate::phrase::quoted(&String::from_utf8_lossy(text))
+            };
+            self.refuse(block, row, column, || {
+                Error::new(format!("the {what} is missing ({shown})"))
+                    .remedy("fill it in, or leave such rows out with --drop-missing")
+            });
         } else if !self.skips(block, row) {
             Self::mark(&mut self.missing, block, row);
         }
@@ -133,9 +141,25 @@ impl Faults<'_> {
 
 impl<'a> Converter<'a> {
     pub fn new(layout: &'a Layout, names: &'a [String], reading: &'a Reading, options: &'a Options) -> Self {
-        let faults = Faults { names, drop_missing: options.drop_missing, sound_rows: 0, first: None, fillers: Vec::new(), missing: Vec::new() };
+        let faults = Faults {
+            names,
+            drop_missing: options.drop_missing,
+            sound_rows: 0,
+            first: None,
+            fillers: Vec::new(),
+            missing: Vec::new(),
+        };
         let batch = Batch { table: Table::new(reading.shape), ..Batch::default() };
-        Self { layout, reading, options, labels: LabelCache::default(), numbers: Vec::new(), scratch: Vec::new(), faults, batch }
+        Self {
+            layout,
+            reading,
+            options,
+            labels: LabelCache::default(),
+            numbers: Vec::new(),
+            scratch: Vec::new(),
+            faults,
+            batch,
+        }
     }
 
     /// `failure` is what is wrong with the record after the block's last row.
@@ -159,7 +183,9 @@ impl<'a> Converter<'a> {
             table.missing.resize(block.rows(), false);
         }
         let fillers = &self.faults.fillers;
-        for (texts, columns) in [(groups, &self.layout.groups), (clusters, &self.layout.clusters), (ids, &self.layout.ids)] {
+        for (texts, columns) in
+            [(groups, &self.layout.groups), (clusters, &self.layout.clusters), (ids, &self.layout.ids)]
+        {
             read_texts(block, columns, texts, &mut self.scratch);
             if !fillers.is_empty() {
                 texts.retain(|row| !fillers[row]);

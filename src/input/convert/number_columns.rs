@@ -38,8 +38,10 @@ impl Converter<'_> {
             let (row, column) = (cell / columns.len(), columns[cell % columns.len()]);
             let text = shown(block.text(row, column, &mut self.scratch));
             self.faults.refuse(block, row, column, || match counts {
-                true => Error::new(format!("the count {text} is not a whole number from 0 to 2^53")).remedy("write counts without separators; for fractions, use one row a side and --weight"),
-                false => Error::new(format!("the weight {text} is not a number from 0 to 1e280")).remedy("mend it; a weight of 0 leaves its row out"),
+                true => Error::new(format!("the count {text} is not a whole number from 0 to 2^53"))
+                    .remedy("write counts without separators; for fractions, use one row a side and --weight"),
+                false => Error::new(format!("the weight {text} is not a number from 0 to 1e280"))
+                    .remedy("mend it; a weight of 0 leaves its row out"),
             });
         }
         self.batch.table.weights.extend(&self.numbers);
@@ -65,7 +67,10 @@ impl Converter<'_> {
         for (row, numbers) in self.numbers.chunks_exact_mut(columns.len()).enumerate() {
             for (number, &column) in numbers.iter_mut().zip(columns) {
                 if !number.is_nan() {
-                    if grouped_point.is_none() && number.abs() >= 1.0 && is_grouped(block.text(row, column, &mut self.scratch), b'.') {
+                    if grouped_point.is_none()
+                        && number.abs() >= 1.0
+                        && is_grouped(block.text(row, column, &mut self.scratch), b'.')
+                    {
                         grouped_point = Some((row, column));
                     }
                     continue;
@@ -89,7 +94,8 @@ impl Converter<'_> {
             }
         }
         if let Some((row, column)) = grouped_point.filter(|_| commas.has_decimal()) {
-            commas.doubtful_point = Some(doubt(row, column, block.text(row, column, &mut self.scratch), self.faults.names));
+            commas.doubtful_point =
+                Some(doubt(row, column, block.text(row, column, &mut self.scratch), self.faults.names));
         }
         commas
     }
@@ -99,11 +105,15 @@ impl Converter<'_> {
         let mut list = Vec::new();
         for row in 0..block.rows() {
             list.clear();
-            if !block.list(row, column, &mut list) || list.len() != length || list.iter().any(|number| number.is_nan()) {
+            if !block.list(row, column, &mut list) || list.len() != length || list.iter().any(|number| number.is_nan())
+            {
                 let text = block.text(row, column, &mut self.scratch);
                 list.clear();
                 for item in list_items(text).into_iter().flatten().take(length + 1) {
-                    let number = fast_float2::parse(item).ok().filter(|number: &f64| !number.is_nan()).or_else(|| Some(written(item)?.0));
+                    let number = fast_float2::parse(item)
+                        .ok()
+                        .filter(|number: &f64| !number.is_nan())
+                        .or_else(|| Some(written(item)?.0));
                     match number {
                         None if is_missing(item) => self.faults.lacks(block, row, column, "score", item),
                         None => self.faults.refuse(block, row, column, || not_a_number("score", item)),
@@ -114,8 +124,16 @@ impl Converter<'_> {
                 if is_missing(text) {
                     self.faults.lacks(block, row, column, "score", text);
                 } else if list.len() != length {
-                    let cause = || format!("{} is not a list of {}, as the first row's is", shown(text), counted(length as u64, "score"));
-                    self.faults.refuse(block, row, column, || Error::new(cause()).remedy("give every row one score for each class"));
+                    let cause = || {
+                        format!(
+                            "{} is not a list of {}, as the first row's is",
+                            shown(text),
+                            counted(length as u64, "score")
+                        )
+                    };
+                    self.faults.refuse(block, row, column, || {
+                        Error::new(cause()).remedy("give every row one score for each class")
+                    });
                 }
                 list.resize(length, 0.0);
             }
@@ -129,5 +147,6 @@ impl Converter<'_> {
 
 fn not_a_number(what: &str, text: &[u8]) -> Error {
     let flag = if what == "count" { "counts" } else { what };
-    Error::new(format!("the {what} {} is not a number", shown(text))).remedy(format!("mend the cell, or name another column with --{flag}"))
+    Error::new(format!("the {what} {} is not a number", shown(text)))
+        .remedy(format!("mend the cell, or name another column with --{flag}"))
 }

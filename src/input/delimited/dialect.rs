@@ -32,12 +32,17 @@ impl Dialect {
     /// `None` if `head` is not `whole` and too short to tell.
     pub fn of(head: &[u8], whole: bool, options: &Options) -> Result<Option<(Self, Sample)>> {
         let (declared, skipped) = match head {
-            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\r' | b'\n', ..] if delimiter.is_ascii() && !b"\"\r\n\0".contains(delimiter) => (Some(*delimiter), 1),
+            [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\r' | b'\n', ..]
+                if delimiter.is_ascii() && !b"\"\r\n\0".contains(delimiter) =>
+            {
+                (Some(*delimiter), 1)
+            }
             _ => (None, 0),
         };
         let given = options.delimiter.or(declared);
         let text = &head[line_start(head, skipped)..];
-        let present = |&delimiter: &u8| delimiter == b',' || delimiter == b';' || memchr::memchr(delimiter, text).is_some();
+        let present =
+            |&delimiter: &u8| delimiter == b',' || delimiter == b';' || memchr::memchr(delimiter, text).is_some();
         let delimiters = given.map_or_else(|| b" |;\t,".iter().copied().filter(present).collect(), |given| vec![given]);
         let (mut candidates, mut too_wide) = (Vec::new(), false);
         for delimiter in delimiters {
@@ -47,21 +52,36 @@ impl Dialect {
             };
             candidates.push(Candidate { delimiter, top: header::find(&records, delimiter, options.header), records });
         }
-        let best = candidates.into_iter().map(|candidate| (candidate.merit(), candidate)).max_by(|a, b| a.0.partial_cmp(&b.0).expect("no merit is NaN"));
-        let Some((_, Candidate { delimiter, records, top })) = best.filter(|(_, best)| !too_wide || best.top.width > 1) else { return Err(too_many_columns()) };
+        let best = candidates
+            .into_iter()
+            .map(|candidate| (candidate.merit(), candidate))
+            .max_by(|a, b| a.0.partial_cmp(&b.0).expect("no merit is NaN"));
+        let Some((_, Candidate { delimiter, records, top })) = best.filter(|(_, best)| !too_wide || best.top.width > 1)
+        else {
+            return Err(too_many_columns());
+        };
         let rows = records.len() - top.first_row;
         if !whole && rows < if head.len() < 1 << 24 { 8 } else { 1 } {
             return Ok(None);
         }
         if top.doubtful {
             let first = &records[top.first_row.saturating_sub(1)];
-            return Err(Error::new(format!("cannot tell whether {} is a header or a row", crate::phrase::quoted(&first.cells.join(","))))
-                .at(Place::Line(skipped + first.lines_before + 1))
-                .remedy("say which with --header or --no-header"));
+            return Err(Error::new(format!(
+                "cannot tell whether {} is a header or a row",
+                crate::phrase::quoted(&first.cells.join(","))
+            ))
+            .at(Place::Line(skipped + first.lines_before + 1))
+            .remedy("say which with --header or --no-header"));
         }
         // Rows that are too broken to be records start right after the header, to be reported in their place.
         let lines_before = skipped + top.first_row.checked_sub(1).map_or(0, |last| records[last].lines_after);
-        let dialect = Self { delimiter, width: top.width.max(1), header: top.names, start: line_start(head, lines_before), lines_before };
+        let dialect = Self {
+            delimiter,
+            width: top.width.max(1),
+            header: top.names,
+            start: line_start(head, lines_before),
+            lines_before,
+        };
         let sample = dialect.sample(&head[dialect.start..], whole)?;
         Ok(Some((dialect, sample)))
     }
@@ -91,7 +111,14 @@ impl Candidate {
         let regular = plausible && 2 * fitting.len() >= rows.len();
         let headed = plausible && !self.top.names.is_empty();
         let known = if plausible { self.top.known_names.min(2) } else { 0 };
-        (known == 2 && (numbers > 0 || width == 2), regular, regular && headed && numbers > 0, numbers as f64 / (width * rows.len()).max(1) as f64, headed, width)
+        (
+            known == 2 && (numbers > 0 || width == 2),
+            regular,
+            regular && headed && numbers > 0,
+            numbers as f64 / (width * rows.len()).max(1) as f64,
+            headed,
+            width,
+        )
     }
 }
 
@@ -109,7 +136,9 @@ fn records(text: &[u8], delimiter: u8, whole: bool) -> Option<Vec<Record>> {
         if (!whole && end == text.len()) || records.len() == 200 || (budget == 0 && records.len() >= 12) {
             return Some(records);
         }
-        let cells: Vec<String> = cells(text, start, ends).map(|cell| String::from_utf8_lossy(cell_text(cell, &mut scratch)).into_owned()).collect();
+        let cells: Vec<String> = cells(text, start, ends)
+            .map(|cell| String::from_utf8_lossy(cell_text(cell, &mut scratch)).into_owned())
+            .collect();
         if cells.iter().any(|cell| !cell.is_empty()) {
             let lines_before = lines + line_breaks(&text[counted..start]);
             (lines, counted) = (lines_before + line_breaks(&text[start..end]), end);

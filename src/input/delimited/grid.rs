@@ -31,7 +31,13 @@ pub struct Grid<'a> {
 
 impl GridBuffers {
     /// The rows before the first malformed record, and what is wrong with that one.
-    pub fn grid<'a>(&'a mut self, text: &'a [u8], delimiter: u8, width: usize, header: &'a [String]) -> (Grid<'a>, Option<Error>) {
+    pub fn grid<'a>(
+        &'a mut self,
+        text: &'a [u8],
+        delimiter: u8,
+        width: usize,
+        header: &'a [String],
+    ) -> (Grid<'a>, Option<Error>) {
         self.split.read(text, delimiter);
         let broken = self.broken_quote_or_width(text);
         let (split, starts) = (&self.split, &mut self.starts);
@@ -44,7 +50,8 @@ impl GridBuffers {
         if regular {
             return (Grid { text, width, header, starts, ends: split.ends() }, None);
         }
-        let (limit, mut failure) = broken.map_or((text.len(), None), |(at, error)| (at, Some(error.at(line_at(text, at)))));
+        let (limit, mut failure) =
+            broken.map_or((text.len(), None), |(at, error)| (at, Some(error.at(line_at(text, at)))));
         starts.clear();
         self.kept_ends.clear();
         for (start, ends) in split.records(text).take_while(|(_, ends)| ends[ends.len() - 1] as usize <= limit) {
@@ -54,8 +61,17 @@ impl GridBuffers {
                 self.kept_ends.extend(ends);
             } else if !cells(text, start, ends).all(blank) && !is_header(cells(text, start, ends), header) {
                 let row = String::from_utf8_lossy(&text[start..ends[ends.len() - 1] as usize]);
-                let cause = format!("the row {} has {}, but the table has {}", quoted(&row), counted(ends.len() as u64, "cell"), counted(width as u64, "column"));
-                failure = Some(Error::new(cause).at(line_at(text, start)).remedy("mend the row, and put quotes around any cell that holds the delimiter"));
+                let cause = format!(
+                    "the row {} has {}, but the table has {}",
+                    quoted(&row),
+                    counted(ends.len() as u64, "cell"),
+                    counted(width as u64, "column")
+                );
+                failure = Some(
+                    Error::new(cause)
+                        .at(line_at(text, start))
+                        .remedy("mend the row, and put quotes around any cell that holds the delimiter"),
+                );
                 break;
             }
         }
@@ -65,16 +81,32 @@ impl GridBuffers {
     /// The first cell that cannot be trusted to end where it should.
     fn broken_quote_or_width(&self, text: &[u8]) -> Option<(usize, Error)> {
         let ends = self.split.ends();
-        let cell_start = |within: usize| after_breaks(text, ends[..ends.partition_point(|&end| (end as usize) < within)].last().map_or(0, |&end| end as usize + 1));
+        let cell_start = |within: usize| {
+            after_breaks(
+                text,
+                ends[..ends.partition_point(|&end| (end as usize) < within)].last().map_or(0, |&end| end as usize + 1),
+            )
+        };
         // A quote that runs over lines and stops in mid-cell has met a later cell's quote, swallowing the rows between.
         let runaway = self.split.strays.iter().map(|&stray| (cell_start(stray), stray)).find(|&(start, stray)| {
-            let rest = &text[stray..ends.get(ends.partition_point(|&end| (end as usize) < stray)).map_or(text.len(), |&end| end as usize)];
+            let rest = &text[stray
+                ..ends
+                    .get(ends.partition_point(|&end| (end as usize) < stray))
+                    .map_or(text.len(), |&end| end as usize)];
             memchr::memchr2(b'\n', b'\r', &text[start..stray]).is_some() && !trimmed(rest).is_empty()
         });
-        let unclosed = runaway.map(|(start, _)| start).or_else(|| self.split.unclosed_quote.then(|| cell_start(text.len())));
+        let unclosed =
+            runaway.map(|(start, _)| start).or_else(|| self.split.unclosed_quote.then(|| cell_start(text.len())));
         let unclosed = unclosed.map(|start| {
-            let shown = String::from_utf8_lossy(text[start + 1..].split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default()).into_owned();
-            (start, Error::new(format!("the quote before {} is never closed", quoted(&shown))).remedy("close it, and write a quote inside a quoted cell as \"\""))
+            let shown = String::from_utf8_lossy(
+                text[start + 1..].split(|byte| b"\r\n".contains(byte)).next().unwrap_or_default(),
+            )
+            .into_owned();
+            (
+                start,
+                Error::new(format!("the quote before {} is never closed", quoted(&shown)))
+                    .remedy("close it, and write a quote inside a quoted cell as \"\""),
+            )
         });
         unclosed.or_else(|| self.split.too_wide.then(|| (cell_start(text.len()), too_many_columns())))
     }
@@ -118,7 +150,9 @@ fn untidy_cell_text<'a>(raw: &'a [u8], scratch: &'a mut Vec<u8>) -> &'a [u8] {
 /// Whether these cells repeat the header, as `cat` leaves it.
 fn is_header<'a>(cells: impl Iterator<Item = &'a [u8]>, header: &[String]) -> bool {
     let mut scratch = Vec::new();
-    let named = cells.map(|cell| String::from_utf8_lossy(cell_text(cell, &mut scratch)).into_owned()).filter(|name| !name.is_empty());
+    let named = cells
+        .map(|cell| String::from_utf8_lossy(cell_text(cell, &mut scratch)).into_owned())
+        .filter(|name| !name.is_empty());
     !header.is_empty() && named.eq(header.iter().filter(|name| !name.is_empty()).cloned())
 }
 

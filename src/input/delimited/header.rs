@@ -35,7 +35,8 @@ impl<'a> Body<'a> {
         let later = &records[records.len() / 2..];
         let share = |record: &&Record| later.iter().filter(|other| other.cells.len() == record.cells.len()).count();
         let width = later.iter().rev().max_by_key(share).map_or(0, |record| record.cells.len());
-        let rows: Vec<&[String]> = later.iter().map(|record| &record.cells[..]).filter(|cells| cells.len() == width).collect();
+        let rows: Vec<&[String]> =
+            later.iter().map(|record| &record.cells[..]).filter(|cells| cells.len() == width).collect();
         let numeric = |column: usize| {
             let numbers = rows.iter().filter(|row| is_numeric(&row[column])).count();
             numbers > 0 && 2 * numbers >= rows.iter().filter(|row| !is_missing(row[column].as_bytes())).count()
@@ -53,13 +54,24 @@ impl<'a> Body<'a> {
 
     /// The cells that are words where the rows have numbers.
     fn words_over_numbers(&self, cells: &[String]) -> usize {
-        cells.iter().zip(&self.numeric).filter(|&(cell, &numeric)| numeric && !is_numeric(cell) && !is_missing(cell.as_bytes())).count()
+        cells
+            .iter()
+            .zip(&self.numeric)
+            .filter(|&(cell, &numeric)| numeric && !is_numeric(cell) && !is_missing(cell.as_bytes()))
+            .count()
     }
 
     /// The cells that are usual column names, and not values of their column such as `target`.
     fn known_names(&self, cells: &[String]) -> usize {
-        let is_value = |column: usize, cell: &str| self.rows.len() > 1 && self.holds(column, cell) || (cell == "target" && self.holds(column, "nontarget"));
-        cells.iter().enumerate().take(500).filter(|&(column, cell)| is_known_name(cell) && !is_value(column, cell)).count()
+        let is_value = |column: usize, cell: &str| {
+            self.rows.len() > 1 && self.holds(column, cell) || (cell == "target" && self.holds(column, "nontarget"))
+        };
+        cells
+            .iter()
+            .enumerate()
+            .take(500)
+            .filter(|&(column, cell)| is_known_name(cell) && !is_value(column, cell))
+            .count()
     }
 
     fn could_hold(&self, cells: &[String]) -> bool {
@@ -69,7 +81,10 @@ impl<'a> Body<'a> {
     /// A header's cells, fitted to the rows where one of them has an unnamed or empty column at the edge.
     fn fitted(&self, cells: &[String], row_names: bool) -> Vec<String> {
         let mut names = cells.to_vec();
-        names[0] = names[0].strip_prefix('#').filter(|name| !name.is_empty()).map_or_else(|| names[0].clone(), |name| name.trim().to_owned());
+        names[0] = names[0]
+            .strip_prefix('#')
+            .filter(|name| !name.is_empty())
+            .map_or_else(|| names[0].clone(), |name| name.trim().to_owned());
         let one_more = names.len() == self.width() + 1;
         if one_more && names[0] == "#" {
             names.remove(0);
@@ -88,9 +103,15 @@ pub fn find(records: &[Record], delimiter: u8, header: Option<bool>) -> Top {
     let body = Body::of(records);
     // R writes a name before each row, and nothing above those names.
     let row_names = records.last().is_some_and(|last| last.quoted || delimiter == b'\t' || delimiter == b' ')
-        && body.rows.iter().enumerate().all(|(index, row)| body.rows[..index].iter().all(|earlier| earlier[0] != row[0]));
+        && body
+            .rows
+            .iter()
+            .enumerate()
+            .all(|(index, row)| body.rows[..index].iter().all(|earlier| earlier[0] != row[0]));
     let is_comment = |record: &Record| record.cells[0].starts_with('#');
-    let is_title = |record: &&Record| !body.could_hold(&record.cells) && (is_comment(record) || !record.cells.iter().any(|cell| is_numeric(cell)));
+    let is_title = |record: &&Record| {
+        !body.could_hold(&record.cells) && (is_comment(record) || !record.cells.iter().any(|cell| is_numeric(cell)))
+    };
     let headed = |index: usize| {
         let names = body.fitted(&records[index].cells, row_names);
         Top { known_names: body.known_names(&names), width: names.len(), names, first_row: index + 1, doubtful: false }
@@ -110,18 +131,31 @@ pub fn find(records: &[Record], delimiter: u8, header: Option<bool>) -> Top {
             _ if fits => words > 0 || known > 0 || (index == 0 && !body.numeric.contains(&true)),
             _ => known > 1 && 2 * known >= top.width,
         };
-        let merit = (fits && (known > 0 || words > 0), !is_comment(record), known, top.names.iter().filter(|name| !name.is_empty()).count());
+        let merit = (
+            fits && (known > 0 || words > 0),
+            !is_comment(record),
+            known,
+            top.names.iter().filter(|name| !name.is_empty()).count(),
+        );
         // A faulty first row must not pass for a header, so a later line has to be set off or to look better.
-        if could_be && best.as_ref().is_none_or(|(best, _)| merit > *best && (known > 0 || !best.0 || !best.1 || merit.3 > best.3 && best.2 == 0) || (merit == *best && set_off)) {
+        if could_be
+            && best.as_ref().is_none_or(|(best, _)| {
+                merit > *best && (known > 0 || !best.0 || !best.1 || merit.3 > best.3 && best.2 == 0)
+                    || (merit == *best && set_off)
+            })
+        {
             best = Some((merit, top));
         }
-        after_rows |= body.could_hold(&record.cells) && !(is_comment(record) && delimiter == b' ') && !is_label_and_value(record, &body);
+        after_rows |= body.could_hold(&record.cells)
+            && !(is_comment(record) && delimiter == b' ')
+            && !is_label_and_value(record, &body);
         if after_rows && (best.is_some() || index >= 20) {
             break;
         }
     }
     if let Some((_, mut top)) = best {
-        let looks_like_label = |(column, name): (usize, &String)| (name == "0" || name == "1") && body.holds(column, name);
+        let looks_like_label =
+            |(column, name): (usize, &String)| (name == "0" || name == "1") && body.holds(column, name);
         top.doubtful = header.is_none() && top.known_names == 0 && top.names.iter().enumerate().any(looks_like_label);
         return top;
     }
@@ -129,11 +163,15 @@ pub fn find(records: &[Record], delimiter: u8, header: Option<bool>) -> Top {
     match records.get(first_row) {
         None if header != Some(false) && !records.is_empty() => headed(0),
         Some(_) if header == Some(true) => headed(first_row),
-        Some(first) if header.is_none() && first.cells[0].is_empty() && counts_up(&first.cells[1..]) => headed(first_row),
+        Some(first) if header.is_none() && first.cells[0].is_empty() && counts_up(&first.cells[1..]) => {
+            headed(first_row)
+        }
         first => {
             // pandas names unnamed columns 0, 1 and so on, and 0,1 is also a label and a score.
-            let only_decimals = |column: usize| body.rows.iter().all(|row| row.get(column).is_some_and(|cell| cell.contains('.')));
-            let doubtful = header.is_none() && first.is_some_and(|first| counts_up(&first.cells) && (0..first.cells.len()).any(only_decimals));
+            let only_decimals =
+                |column: usize| body.rows.iter().all(|row| row.get(column).is_some_and(|cell| cell.contains('.')));
+            let doubtful = header.is_none()
+                && first.is_some_and(|first| counts_up(&first.cells) && (0..first.cells.len()).any(only_decimals));
             let first_row = if first.is_some() { first_row + usize::from(doubtful) } else { 0 };
             Top { width: body.width(), first_row, doubtful, ..Top::default() }
         }
@@ -142,7 +180,8 @@ pub fn find(records: &[Record], delimiter: u8, header: Option<bool>) -> Top {
 
 /// A note such as `Rows:,205`, perhaps padded to the table's width.
 fn is_label_and_value(record: &Record, body: &Body) -> bool {
-    record.cells[0].ends_with(':') || (body.width() > 2 && record.cells[2..].iter().all(String::is_empty) && !is_numeric(&record.cells[0]))
+    record.cells[0].ends_with(':')
+        || (body.width() > 2 && record.cells[2..].iter().all(String::is_empty) && !is_numeric(&record.cells[0]))
 }
 
 fn counts_up(cells: &[String]) -> bool {

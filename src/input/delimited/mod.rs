@@ -17,7 +17,12 @@ use super::text_blocks::TextBlocks;
 use crate::Result;
 use grid::GridBuffers;
 
-pub(super) fn read<'a>(mut blocks: TextBlocks, dialect: &Dialect, converter: impl Fn() -> Converter<'a> + Sync, mut sink: Sink) -> Result<()> {
+pub(super) fn read<'a>(
+    mut blocks: TextBlocks,
+    dialect: &Dialect,
+    converter: impl Fn() -> Converter<'a> + Sync,
+    mut sink: Sink,
+) -> Result<()> {
     blocks.skip(dialect.start);
     blocks.delimiter = Some(dialect.delimiter);
     sink.earlier = dialect.lines_before;

@@ -29,7 +29,10 @@ pub fn agrees_with_csv(text: &[u8], block: usize) {
             for (raw, field) in cells(text, start, ends).zip(&record) {
                 let (mut scratch, field) = (Vec::new(), trimmed(field));
                 // rocap also takes the quotes off a cell that has a space before them.
-                let unquoted = field.strip_prefix(b"\"").and_then(|field| field.strip_suffix(b"\"")).filter(|inner| raw[0] != b'"' && !inner.contains(&b'"'));
+                let unquoted = field
+                    .strip_prefix(b"\"")
+                    .and_then(|field| field.strip_suffix(b"\""))
+                    .filter(|inner| raw[0] != b'"' && !inner.contains(&b'"'));
                 assert_eq!(cell_text(raw, &mut scratch), unquoted.map_or(field, trimmed));
             }
         }

@@ -74,14 +74,24 @@ fn prefix_parity(bits: u64) -> u64 {
 #[inline(always)]
 fn each_chunk(text: &[u8], delimiter: u8, visit: impl FnMut(usize, Marks) -> bool) -> bool {
     #[inline(always)]
-    fn with(text: &[u8], delimiter: u8, find: impl Fn(&[u8; 64], u8) -> u64, mut visit: impl FnMut(usize, Marks) -> bool) -> bool {
+    fn with(
+        text: &[u8],
+        delimiter: u8,
+        find: impl Fn(&[u8; 64], u8) -> u64,
+        mut visit: impl FnMut(usize, Marks) -> bool,
+    ) -> bool {
         let mut carry = Carry::START;
         let (chunks, rest) = text.as_chunks::<64>();
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
         for index in 0..=chunks.len() {
             let chunk = chunks.get(index).unwrap_or(&last);
-            let classes = Classes { delimiters: find(chunk, delimiter), feeds: find(chunk, b'\n'), returns: find(chunk, b'\r'), quotes: find(chunk, b'"') };
+            let classes = Classes {
+                delimiters: find(chunk, delimiter),
+                feeds: find(chunk, b'\n'),
+                returns: find(chunk, b'\r'),
+                quotes: find(chunk, b'"'),
+            };
             if !visit(64 * index, carry.advance(classes)) {
                 break;
             }
@@ -93,7 +103,12 @@ fn each_chunk(text: &[u8], delimiter: u8, visit: impl FnMut(usize, Marks) -> boo
         use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
         #[target_feature(enable = "avx2,bmi1,popcnt")]
         fn vectorised(text: &[u8], delimiter: u8, visit: impl FnMut(usize, Marks) -> bool) -> bool {
-            let half = |bytes, byte| u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(bytemuck::pod_read_unaligned(bytes), _mm256_set1_epi8(byte as i8))) as u32);
+            let half = |bytes: &[u8], byte| {
+                u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(
+                    bytemuck::pod_read_unaligned(bytes),
+                    _mm256_set1_epi8(byte as i8),
+                )) as u32)
+            };
             with(text, delimiter, |chunk, byte| half(&chunk[..32], byte) | half(&chunk[32..], byte) << 32, visit)
         }
         // SAFETY: the processor has these features; that was checked just above.
@@ -148,31 +163,41 @@ impl Split {
         let (mut cells, mut records, mut lines, mut whole_cells) = (0, 0, 0, 0);
         let (ends, strays) = (&mut self.ends, &mut self.strays);
         strays.clear();
-        let quoted = each_chunk(text, delimiter, #[inline(always)] |offset, marks| {
-            if ends.len() < cells + 65 {
-                ends.resize(2 * cells + 1024, 0);
-            }
-            let mut bits = marks.delimiters | marks.record_ends;
-            let count = bits.count_ones() as usize;
-            // Writing eight at a time, wanted or not, spares a branch for each cell.
-            for eight in ends[cells..cells + 64].as_chunks_mut::<8>().0 {
-                for end in eight {
-                    *end = offset as u32 + bits.trailing_zeros();
-                    bits &= bits.wrapping_sub(1);
+        let quoted = each_chunk(
+            text,
+            delimiter,
+            #[inline(always)]
+            |offset, marks| {
+                if ends.len() < cells + 65 {
+                    ends.resize(2 * cells + 1024, 0);
                 }
-                if bits == 0 {
-                    break;
+                let mut bits = marks.delimiters | marks.record_ends;
+                let count = bits.count_ones() as usize;
+                // Writing eight at a time, wanted or not, spares a branch for each cell.
+                for eight in ends[cells..cells + 64].as_chunks_mut::<8>().0 {
+                    for end in eight {
+                        *end = offset as u32 + bits.trailing_zeros();
+                        bits &= bits.wrapping_sub(1);
+                    }
+                    if bits == 0 {
+                        break;
+                    }
                 }
-            }
-            cells += count;
-            records += marks.record_ends.count_ones() as usize;
-            lines += u64::from(marks.lines.count_ones());
-            whole_cells = if marks.record_ends == 0 { whole_cells } else { cells };
-            if marks.strays != 0 {
-                strays.extend((0..64).filter(|bit| marks.strays >> bit & 1 == 1).map(|bit| offset + bit).filter(|&at| at < text.len()));
-            }
-            cells - whole_cells <= MOST_COLUMNS
-        });
+                cells += count;
+                records += marks.record_ends.count_ones() as usize;
+                lines += u64::from(marks.lines.count_ones());
+                whole_cells = if marks.record_ends == 0 { whole_cells } else { cells };
+                if marks.strays != 0 {
+                    strays.extend(
+                        (0..64)
+                            .filter(|bit| marks.strays >> bit & 1 == 1)
+                            .map(|bit| offset + bit)
+                            .filter(|&at| at < text.len()),
+                    );
+                }
+                cells - whole_cells <= MOST_COLUMNS
+            },
+        );
         self.too_wide = cells - whole_cells > MOST_COLUMNS;
         self.unclosed_quote = quoted && !self.too_wide;
         if !self.too_wide && !quoted && text.last().is_some_and(|&byte| !is_break(byte)) {
@@ -185,9 +210,10 @@ impl Split {
     /// Each whole record's start, and the ends of its cells.
     pub fn records<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = (usize, &'a [u32])> {
         let mut start = 0;
-        self.ends().split_inclusive(|&end| ends_record(text, end)).take(self.records).map(move |ends| {
-            (after_breaks(text, std::mem::replace(&mut start, ends[ends.len() - 1] as usize)), ends)
-        })
+        self.ends()
+            .split_inclusive(|&end| ends_record(text, end))
+            .take(self.records)
+            .map(move |ends| (after_breaks(text, std::mem::replace(&mut start, ends[ends.len() - 1] as usize)), ends))
     }
 }
 

@@ -17,7 +17,9 @@ enum Sense {
     Plain,
     Boolean,
     Unsigned,
-    Decimal { scale: i32 },
+    Decimal {
+        scale: i32,
+    },
     Half,
     Date,
     Uuid,
@@ -61,14 +63,21 @@ impl Decoder {
             (_, ConvertedType::DATE) => Sense::Date,
             _ => Sense::Plain,
         };
-        Self { reader, sense, present: column.max_def_level(), item: column.repeated_ancestor_def_level(), repeated: column.max_rep_level() > 0 }
+        Self {
+            reader,
+            sense,
+            present: column.max_def_level(),
+            item: column.repeated_ancestor_def_level(),
+            repeated: column.max_rep_level() > 0,
+        }
     }
 
     pub fn decode(&mut self, rows: usize, out: &mut Decoded) -> Result<()> {
         let Decoded { integers, floats, bytes, definitions, repetitions, .. } = out;
         (integers.clear(), floats.clear(), bytes.clear(), definitions.clear(), repetitions.clear());
         let levels = (rows, &mut *definitions, &mut *repetitions);
-        let widened = |value: i32| if self.sense == Sense::Unsigned { i64::from(value as u32) } else { i64::from(value) };
+        let widened =
+            |value: i32| if self.sense == Sense::Unsigned { i64::from(value as u32) } else { i64::from(value) };
         match &mut self.reader {
             ColumnReader::Int64ColumnReader(reader) => read(reader, levels, integers)?,
             ColumnReader::DoubleColumnReader(reader) => read(reader, levels, floats)?,
@@ -78,7 +87,9 @@ impl Decoder {
             ColumnReader::Int96ColumnReader(reader) => read_as(reader, levels, integers, |time| time.to_nanos())?,
             ColumnReader::FloatColumnReader(reader) => read_as(reader, levels, floats, f64::from)?,
             ColumnReader::FixedLenByteArrayColumnReader(reader) if self.sense == Sense::Half => {
-                read_as(reader, levels, floats, |half| half::f16::from_le_bytes([half.data()[0], half.data()[1]]).to_f64())?
+                read_as(reader, levels, floats, |half| {
+                    half::f16::from_le_bytes([half.data()[0], half.data()[1]]).to_f64()
+                })?
             }
             ColumnReader::FixedLenByteArrayColumnReader(reader) => read_as(reader, levels, bytes, ByteArray::from)?,
         }
@@ -106,11 +117,24 @@ impl Decoder {
 
 type Levels<'a> = (usize, &'a mut Vec<i16>, &'a mut Vec<i16>);
 
-fn read<T: DataType>(reader: &mut ColumnReaderImpl<T>, (rows, definitions, repetitions): Levels, values: &mut Vec<T::T>) -> Result<()> {
-    if reader.read_records(rows, Some(definitions), Some(repetitions), values)?.0 == rows { Ok(()) } else { Err(short()) }
+fn read<T: DataType>(
+    reader: &mut ColumnReaderImpl<T>,
+    (rows, definitions, repetitions): Levels,
+    values: &mut Vec<T::T>,
+) -> Result<()> {
+    if reader.read_records(rows, Some(definitions), Some(repetitions), values)?.0 == rows {
+        Ok(())
+    } else {
+        Err(short())
+    }
 }
 
-fn read_as<T: DataType, U>(reader: &mut ColumnReaderImpl<T>, levels: Levels, values: &mut Vec<U>, convert: impl Fn(T::T) -> U) -> Result<()> {
+fn read_as<T: DataType, U>(
+    reader: &mut ColumnReaderImpl<T>,
+    levels: Levels,
+    values: &mut Vec<U>,
+    convert: impl Fn(T::T) -> U,
+) -> Result<()> {
     let mut stored = Vec::new();
     read(reader, levels, &mut stored)?;
     values.extend(stored.into_iter().map(convert));
@@ -135,7 +159,9 @@ impl Decoded {
     #[inline]
     fn number(&self, value: usize) -> f64 {
         match self.sense {
-            Sense::Plain | Sense::Half | Sense::Boolean => self.floats.get(value).copied().or_else(|| Some(*self.integers.get(value)? as f64)).unwrap_or(f64::NAN),
+            Sense::Plain | Sense::Half | Sense::Boolean => {
+                self.floats.get(value).copied().or_else(|| Some(*self.integers.get(value)? as f64)).unwrap_or(f64::NAN)
+            }
             _ => f64::NAN,
         }
     }
@@ -171,7 +197,8 @@ impl Decoded {
             let mut scratch = Vec::new();
             text.push(b'[');
             for value in self.items(row) {
-                let item = Some(self.value_text(value, &mut scratch)).filter(|item| !item.is_empty()).unwrap_or(b"null");
+                let item =
+                    Some(self.value_text(value, &mut scratch)).filter(|item| !item.is_empty()).unwrap_or(b"null");
                 let quote: &[u8] = if item.contains(&b'"') { b"'" } else { b"\"" };
                 text.extend([if text.len() > 1 { &b","[..] } else { &[] }, quote, item, quote].concat());
             }
@@ -187,21 +214,27 @@ impl Decoded {
             (Sense::Decimal { scale }, Some(&digits), ..) => write_decimal(text, digits.into(), scale),
             (Sense::Decimal { scale }, .., Some(bytes)) if bytes.len() <= 16 => {
                 let sign = if bytes.data().first().is_some_and(|&byte| byte >= 0x80) { -1 } else { 0 };
-                write_decimal(text, bytes.data().iter().fold(sign, |digits, &byte| digits << 8 | i128::from(byte)), scale)
+                write_decimal(
+                    text,
+                    bytes.data().iter().fold(sign, |digits, &byte| digits << 8 | i128::from(byte)),
+                    scale,
+                )
             }
             (Sense::Decimal { .. }, .., Some(_)) => return b"a decimal of over 38 digits",
             (Sense::Date, Some(&days), ..) => match chrono::NaiveDate::from_epoch_days(days as i32) {
                 Some(date) => write!(text, "{date}"),
                 None => write!(text, "{days}"),
             },
-            (Sense::Unsigned, Some(&integer), ..) => text.write_all(itoa::Buffer::new().format(integer as u64).as_bytes()),
+            (Sense::Unsigned, Some(&integer), ..) => {
+                text.write_all(itoa::Buffer::new().format(integer as u64).as_bytes())
+            }
             (_, Some(&integer), ..) => text.write_all(itoa::Buffer::new().format(integer).as_bytes()),
             (_, _, Some(0.0), _) => return b"0",
             (_, _, Some(1.0), _) => return b"1",
             (_, _, Some(float), _) => write!(text, "{float}"),
-            (Sense::Uuid, .., Some(bytes)) => {
-                bytes.data().iter().enumerate().try_for_each(|(index, byte)| write!(text, "{}{byte:02x}", if [4, 6, 8, 10].contains(&index) { "-" } else { "" }))
-            }
+            (Sense::Uuid, .., Some(bytes)) => bytes.data().iter().enumerate().try_for_each(|(index, byte)| {
+                write!(text, "{}{byte:02x}", if [4, 6, 8, 10].contains(&index) { "-" } else { "" })
+            }),
             (.., Some(bytes)) => return trimmed(bytes.data()),
             _ => Ok(()),
         };
@@ -214,7 +247,14 @@ impl Decoded {
 fn write_decimal(text: &mut Vec<u8>, digits: i128, scale: i32) -> std::io::Result<()> {
     match u32::try_from(scale).ok().and_then(|scale| 10u128.checked_pow(scale)) {
         Some(1) => write!(text, "{digits}"),
-        Some(unit) => write!(text, "{}{}.{:03$}", if digits < 0 { "-" } else { "" }, digits.unsigned_abs() / unit, digits.unsigned_abs() % unit, scale as usize),
+        Some(unit) => write!(
+            text,
+            "{}{}.{:03$}",
+            if digits < 0 { "-" } else { "" },
+            digits.unsigned_abs() / unit,
+            digits.unsigned_abs() % unit,
+            scale as usize
+        ),
         None => write!(text, "{digits}e{}", -i64::from(scale)),
     }
 }

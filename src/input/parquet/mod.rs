@@ -58,7 +58,8 @@ impl ParquetFile {
         let mut slice = self.slice();
         if let Some(group) = (0..self.row_groups()).find(|&group| metadata.row_group(group).num_rows() > 0) {
             let cells_a_row = self.cells(group, &all) / metadata.row_group(group).num_rows() as u64;
-            let rows = (100_000 / cells_a_row.max(1)).clamp(8, 1001).min(metadata.row_group(group).num_rows() as u64) as usize;
+            let rows =
+                (100_000 / cells_a_row.max(1)).clamp(8, 1001).min(metadata.row_group(group).num_rows() as u64) as usize;
             // One column at a time, so that only one page is held however wide the file is.
             for column in all {
                 slice.decode(&mut self.decoders(group, &[column])?, rows)?;
@@ -68,21 +69,32 @@ impl ParquetFile {
     }
 
     pub fn read<'a>(&self, used: &[usize], converter: impl Fn() -> Converter<'a> + Sync, sink: Sink) -> Result<()> {
-        pipeline::run(RowGroups(0..self.row_groups()), sink, || (converter(), self.slice()), |(converter, slice), &mut group, turn| {
-            self.each_slice(group, used, slice, |slice| {
-                let batch = converter.convert(slice, None);
-                turn.with(|sink| sink.take(batch, slice.rows as u64))
-            })?;
-            progress::advance(self.reader.metadata().row_group(group).compressed_size() as u64);
-            Ok(())
-        })
+        pipeline::run(
+            RowGroups(0..self.row_groups()),
+            sink,
+            || (converter(), self.slice()),
+            |(converter, slice), &mut group, turn| {
+                self.each_slice(group, used, slice, |slice| {
+                    let batch = converter.convert(slice, None);
+                    turn.with(|sink| sink.take(batch, slice.rows as u64))
+                })?;
+                progress::advance(self.reader.metadata().row_group(group).compressed_size() as u64);
+                Ok(())
+            },
+        )
     }
 
     pub fn slice(&self) -> Slice {
         Slice { rows: 0, columns: self.names.iter().map(|_| Decoded::default()).collect() }
     }
 
-    pub fn each_slice(&self, group: usize, used: &[usize], slice: &mut Slice, mut visit: impl FnMut(&Slice) -> Result<()>) -> Result<()> {
+    pub fn each_slice(
+        &self,
+        group: usize,
+        used: &[usize],
+        slice: &mut Slice,
+        mut visit: impl FnMut(&Slice) -> Result<()>,
+    ) -> Result<()> {
         let mut left = self.reader.metadata().row_group(group).num_rows().max(0) as usize;
         let size = left.div_ceil((self.cells(group, used) / SLICE_CELLS).max(1) as usize).min(SLICE_CELLS as usize);
         let mut decoders = self.decoders(group, used)?;
@@ -96,13 +108,23 @@ impl ParquetFile {
 
     fn cells(&self, group: usize, columns: &[usize]) -> u64 {
         let group = self.reader.metadata().row_group(group);
-        columns.iter().fold(0, |cells, &column| cells.saturating_add(group.columns().get(column).map_or(0, |column| column.num_values().max(0) as u64)))
+        columns.iter().fold(0, |cells, &column| {
+            cells.saturating_add(group.columns().get(column).map_or(0, |column| column.num_values().max(0) as u64))
+        })
     }
 
     fn decoders(&self, group: usize, columns: &[usize]) -> Result<Vec<(usize, Decoder)>> {
         guarded(|| {
             let group = self.reader.get_row_group(group)?;
-            columns.iter().map(|&column| Ok((column, Decoder::new(group.get_column_reader(column)?, group.metadata().column(column).column_descr())))).collect()
+            columns
+                .iter()
+                .map(|&column| {
+                    Ok((
+                        column,
+                        Decoder::new(group.get_column_reader(column)?, group.metadata().column(column).column_descr()),
+                    ))
+                })
+                .collect()
         })
     }
 }
@@ -110,7 +132,11 @@ impl ParquetFile {
 /// A list is named after its field, and a struct's member as `outer.inner`.
 fn name(column: &ColumnDescriptor) -> String {
     let mut parts = column.path().parts();
-    if column.max_rep_level() > 0 && let [field @ .., wrapper, _] = parts && !field.is_empty() && (wrapper == "list" || wrapper == "bag") {
+    if column.max_rep_level() > 0
+        && let [field @ .., wrapper, _] = parts
+        && !field.is_empty()
+        && (wrapper == "list" || wrapper == "bag")
+    {
         parts = field;
     }
     parts.join(".").trim().to_owned()
@@ -125,7 +151,11 @@ fn guarded<T>(work: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
     static QUIETEN: std::sync::Once = std::sync::Once::new();
     QUIETEN.call_once(|| {
         let usual = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| if !GUARDED.get() { usual(panic) }));
+        std::panic::set_hook(Box::new(move |panic| {
+            if !GUARDED.get() {
+                usual(panic)
+            }
+        }));
     });
     GUARDED.set(true);
     let outcome = catch_unwind(AssertUnwindSafe(work));
@@ -155,7 +185,9 @@ impl Feed for RowGroups {
 impl Slice {
     fn decode(&mut self, decoders: &mut [(usize, Decoder)], rows: usize) -> Result<()> {
         self.rows = rows;
-        guarded(|| decoders.iter_mut().try_for_each(|(column, decoder)| decoder.decode(rows, &mut self.columns[*column])))
+        guarded(|| {
+            decoders.iter_mut().try_for_each(|(column, decoder)| decoder.decode(rows, &mut self.columns[*column]))
+        })
     }
 }
 

@@ -38,6 +38,7 @@ impl Scan for Envelope {
 
     fn finish(&self) -> f64 {
         let mut before = 0.0;
-        Sum::of(self.ledges.iter().map(|&(precision, tp)| precision * (tp - std::mem::replace(&mut before, tp)))) / self.positives
+        Sum::of(self.ledges.iter().map(|&(precision, tp)| precision * (tp - std::mem::replace(&mut before, tp))))
+            / self.positives
     }
 }

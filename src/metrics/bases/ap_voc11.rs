@@ -32,7 +32,11 @@ impl Scan for RecallGrid {
     fn feed(&mut self, mut steps: &[Step]) {
         while !steps.is_empty() {
             // A float product overshoots 0.3, 0.6 and 0.7, exactly as the reference evaluators do.
-            let next = if self.reached + 1 < self.highest.len() { (self.reached + 1) as f64 * self.spacing } else { f64::INFINITY };
+            let next = if self.reached + 1 < self.highest.len() {
+                (self.reached + 1) as f64 * self.spacing
+            } else {
+                f64::INFINITY
+            };
             let (within, rest) = steps.split_at(steps.partition_point(|step| step.tp / self.positives < next));
             let highest = &mut self.highest[self.reached];
             for step in within {

@@ -7,7 +7,7 @@ pub static DEFINITION: Definition = Definition {
     meaning: "The correlation between the calls and the truth, from -1 to 1.",
     advice: "Choose it for one number that is high only if all four cells of the matrix are good.",
     agrees: "scikit-learn's matthews_corrcoef",
-    
+
     formula: Formula::Rate(|at| {
         // As shares of the whole, so that the products neither overflow nor vanish.
         let scale = unit(at.positives + at.negatives);

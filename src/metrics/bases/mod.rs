@@ -19,7 +19,8 @@ mod precision;
 mod recall;
 mod specificity;
 
-use super::Definition;
+use super::{Confusion, Definition, Formula};
+use crate::ranking::Totals;
 
 pub static BASES: &[&Definition] = &[
     &auc::DEFINITION,
@@ -41,3 +42,14 @@ pub static BASES: &[&Definition] = &[
     &accuracy::DEFINITION,
     &mcc::DEFINITION,
 ];
+
+/// Each rate's name, and its value on a confusion matrix that has the sides it needs.
+pub fn rates() -> impl Iterator<Item = (&'static str, impl Fn(&Confusion) -> Option<f64>)> {
+    BASES.iter().filter_map(|base| {
+        let Formula::Rate(rate) = base.formula else { return None };
+        Some((base.name, move |confusion: &Confusion| {
+            let totals = Totals { positives: confusion.positives, negatives: confusion.negatives, ..Totals::default() };
+            base.needs.check(&totals).ok().map(|()| rate(confusion))
+        }))
+    })
+}

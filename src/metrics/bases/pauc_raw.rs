@@ -32,7 +32,8 @@ impl Scan for PartialArea {
     fn feed(&mut self, steps: &[Step]) {
         let limit = self.fpr * self.totals.negatives;
         let (positive_unit, negative_unit) = (unit(self.totals.positives), unit(self.totals.negatives));
-        let strip = |step: &Step| step.positives * positive_unit * ((limit - step.fp + step.negatives / 2.0) * negative_unit);
+        let strip =
+            |step: &Step| step.positives * positive_unit * ((limit - step.fp + step.negatives / 2.0) * negative_unit);
         let (whole, rest) = steps.split_at(steps.partition_point(|step| step.fp <= limit));
         self.area.add_all(whole.iter().map(strip));
         if let Some(step) = rest.first().filter(|step| step.fp - step.negatives < limit) {

@@ -10,7 +10,9 @@ pub static DEFINITION: Definition = Definition {
     advice: "Choose it only to match Spark. No threshold reaches the points on those lines, so prefer ap.",
     agrees: "Spark's areaUnderPR with numBins=0",
     needs: Needs::POSITIVES,
-    formula: Formula::Whole(|totals| Box::new(Trapezoids { positives: totals.positives, area: Sum::default(), before: None })),
+    formula: Formula::Whole(|totals| {
+        Box::new(Trapezoids { positives: totals.positives, area: Sum::default(), before: None })
+    }),
     ..Definition::USUAL
 };
 

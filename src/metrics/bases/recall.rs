@@ -5,7 +5,7 @@ use crate::metrics::{Definition, Formula, Needs, ratio};
 pub static DEFINITION: Definition = Definition {
     name: "recall",
     aliases: &["tpr", "sensitivity"],
-meaning: "The share of the positives that are called positive.",
+    meaning: "The share of the positives that are called positive.",
     advice: "Choose it when a miss is what costs, and hold the false alarms fixed with the point: recall@fpr:0.01.",
     agrees: "scikit-learn's recall_score; trec_eval's recall at a cut-off",
     needs: Needs::POSITIVES,

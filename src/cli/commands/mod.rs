@@ -1,0 +1,31 @@
+//! What each command does.
+
+mod curve;
+mod findings;
+mod manual;
+mod plot;
+mod publisher;
+mod report;
+mod session;
+
+use anyhow::Result;
+
+use super::args::Command;
+use super::progress_bar;
+
+/// Returns whether every gate passed. `typed` is the whole command line.
+pub fn run(command: Command, typed: String) -> Result<bool> {
+    let passed = match command {
+        Command::Eval(args) => findings::eval(args, typed),
+        Command::Compare(args) => findings::compare(args, typed),
+        Command::Threshold(args) => findings::threshold(args, typed),
+        Command::Report(args) => report::run(args, typed),
+        Command::Curve(args) => curve::run(args, typed).map(|()| true),
+        Command::Plot(args) => plot::run(args, typed).map(|()| true),
+        Command::Metrics { name } => manual::metrics(name).map(|()| true),
+        Command::Completions { shell } => manual::completions(shell).map(|()| true),
+        Command::Man { directory } => manual::man(directory).map(|()| true),
+    };
+    progress_bar::clear();
+    passed
+}

@@ -1,0 +1,77 @@
+//! What every command that reads data does first.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+
+use crate::Error;
+use crate::cli::args::{Cli, Eval, InputArgs};
+use crate::cli::args::{CompareArgs, OutputArgs};
+use crate::cli::{console, interrupt, progress_bar};
+use crate::evaluation::{Data, Request};
+use crate::input::{Input, Options};
+
+pub struct Session {
+    pub inputs: Vec<Input>,
+    pub options: Options,
+    /// Everything that is read, and so must not be written.
+    pub paths: Vec<PathBuf>,
+    quiet: bool,
+}
+
+impl Session {
+    pub fn start(command: &str, args: InputArgs, typed: String) -> Result<Self> {
+        if args.files.is_empty() && io::stdin().is_terminal() {
+            let mut cli = Cli::command();
+            cli.build();
+            let usage = cli.find_subcommand_mut(command).expect("the command that is running");
+            let examples = usage.get_before_help().map(ToString::to_string).unwrap_or_default();
+            return Err(usage
+                .error(ErrorKind::MissingRequiredArgument, format!("give a file, or pipe rows in\n\n{examples}"))
+                .into());
+        }
+        let inputs = args.inputs();
+        let truths = args.truth.iter().flat_map(|truth| std::iter::repeat_n(truth.clone(), inputs.len()));
+        let paths: Vec<PathBuf> = args.paths().into_iter().chain(truths).collect();
+        if paths.iter().filter(|path| *path == Path::new("-")).count() > 1 {
+            return Err(Error::new("stdin can be read only once").remedy("save it to a file, and name that").into());
+        }
+        if let Some(threads) = args.threads {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads.into())
+                .build_global()
+                .context("cannot start that many threads")?;
+        }
+        interrupt::watch();
+        if !args.quiet {
+            progress_bar::show();
+        }
+        Ok(Self { inputs, paths, quiet: args.quiet, options: args.into_options(typed) })
+    }
+
+    /// For the commands that take metrics and gates.
+    pub fn measuring(
+        command: &str,
+        args: Eval,
+        compare: Option<CompareArgs>,
+        typed: String,
+    ) -> Result<(Self, Request, OutputArgs)> {
+        let mut session = Self::start(command, args.input, typed)?;
+        session.options.cluster = args.measure.cluster.clone();
+        let request = args.measure.into_request(session.options.weight.is_some(), compare);
+        Ok((session, request, args.output))
+    }
+
+    pub fn load_all(&self, request: &Request) -> Result<Vec<Data>> {
+        Ok(Data::load_all(&self.inputs, &self.options, request)?)
+    }
+
+    /// The work is over: clears the progress bar and prints the notes.
+    pub fn finish<'a>(&self, notes: impl IntoIterator<Item = &'a String>) {
+        progress_bar::clear();
+        notes.into_iter().filter(|_| !self.quiet).for_each(|note| console::tell("note", note));
+    }
+}

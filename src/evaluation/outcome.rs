@@ -1,0 +1,178 @@
+//! The numbers found for one model.
+
+use std::sync::Arc;
+
+use crate::inference::bootstrap::Replicates;
+use crate::inference::{Bounds, Interval};
+use crate::input::{About, Task};
+use crate::metrics::{Better, Found, Metric, Readings, Undefined, Value};
+use crate::ranking::Totals;
+
+pub struct Outcome {
+    pub about: Arc<About>,
+    pub task: Task,
+    /// The score column, on a binary task.
+    pub column: Option<usize>,
+    /// Tells this model from the others of the run.
+    pub name: String,
+    pub metrics: Vec<Metric>,
+    /// The rest of the metrics serve only gates.
+    pub shown: usize,
+    /// Has an estimate for each metric.
+    pub overall: Line,
+    /// What a random ranking scores on each metric, where that is known.
+    pub chance: Vec<Option<f64>>,
+    /// The classes and then the groups, where there are any.
+    pub breakdowns: Vec<Breakdown>,
+    /// Remarks that arose while measuring.
+    pub(super) notes: Vec<String>,
+}
+
+/// The numbers for one set of rows.
+#[derive(Clone, Default)]
+pub struct Line {
+    pub rows: u64,
+    /// With classes, summed over them.
+    pub totals: Totals,
+    pub estimates: Box<[Estimate]>,
+    /// One for each point of the request.
+    pub points: Box<[Result<Found, Undefined>]>,
+    /// Too small for `--min-support`.
+    pub left_out: bool,
+}
+
+#[derive(Clone)]
+pub struct Estimate {
+    pub value: Value,
+    pub(super) spread: Option<Box<Spread>>,
+}
+
+/// An interval, and what a test between two models needs of it.
+#[derive(Clone)]
+pub(super) struct Spread {
+    pub interval: Interval,
+    pub variance: Option<Result<f64, Undefined>>,
+    pub replicates: Option<Replicates>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Class,
+    Group,
+}
+
+pub struct Breakdown {
+    pub kind: Kind,
+    /// What each line's estimates are.
+    pub columns: Vec<Column>,
+    /// For each metric of the outcome, the column that stands for it.
+    pub(super) of_metric: Vec<Option<usize>>,
+    /// Each line's class or group.
+    pub codes: Vec<u32>,
+    pub lines: Vec<Line>,
+    /// The classes within each group, when points were asked for.
+    pub within: Vec<Vec<Line>>,
+}
+
+pub struct Column {
+    pub name: Arc<str>,
+    pub better: Better,
+    pub shown: bool,
+    /// Over the lines that count.
+    pub mean: Option<f64>,
+    pub sd: Option<f64>,
+    pub averaged: usize,
+    pub undefined: usize,
+}
+
+impl Kind {
+    pub fn noun(self) -> &'static str {
+        if self == Self::Class { "class" } else { "group" }
+    }
+
+    pub fn label(self, about: &About, code: u32) -> String {
+        if self == Self::Class { about.names[code as usize].clone() } else { about.groups.label(code) }
+    }
+}
+
+impl Outcome {
+    pub fn model(&self) -> Option<&str> {
+        self.column.map(|column| self.about.names[column].as_str())
+    }
+
+    pub fn shown_metrics(&self) -> impl Iterator<Item = (&Metric, &Estimate)> + Clone {
+        self.metrics[..self.shown].iter().zip(&self.overall.estimates)
+    }
+
+    pub fn breakdown(&self, kind: Kind) -> Option<&Breakdown> {
+        self.breakdowns.iter().find(|breakdown| breakdown.kind == kind)
+    }
+
+    /// The shown estimates of the overall line, or of a line of the given kind, with their names.
+    pub fn named<'a>(
+        &'a self,
+        kind: Option<Kind>,
+        line: &'a Line,
+    ) -> impl Iterator<Item = (&'a str, &'a Estimate)> + Clone {
+        let columns = kind.and_then(|kind| self.breakdown(kind)).map(|breakdown| &breakdown.columns);
+        line.estimates.iter().enumerate().filter_map(move |(index, estimate)| match columns {
+            Some(columns) => columns[index].shown.then_some((&*columns[index].name, estimate)),
+            None => (index < self.shown).then_some((&*self.metrics[index].name, estimate)),
+        })
+    }
+
+    /// Every line with its class and its group: the overall one, the classes, and each group followed by its classes.
+    pub fn lines(&self) -> impl Iterator<Item = (Option<u32>, Option<u32>, &Line)> + Clone {
+        let members = self.breakdowns.iter().flat_map(|breakdown| {
+            breakdown.lines.iter().zip(&breakdown.codes).enumerate().flat_map(move |(index, (line, &code))| {
+                let own =
+                    if breakdown.kind == Kind::Class { (Some(code), None, line) } else { (None, Some(code), line) };
+                let classes = (0..).zip(breakdown.within.get(index).into_iter().flatten());
+                [own].into_iter().chain(classes.map(move |(class, line)| (Some(class), Some(code), line)))
+            })
+        });
+        [(None, None, &self.overall)].into_iter().chain(members)
+    }
+
+    /// The name of one class or group.
+    pub fn member(&self, kind: Kind, line: usize) -> String {
+        self.breakdown(kind).map_or_else(String::new, |breakdown| kind.label(&self.about, breakdown.codes[line]))
+    }
+}
+
+impl Breakdown {
+    pub fn shown_columns(&self) -> impl Iterator<Item = (usize, &Column)> + Clone {
+        self.columns.iter().enumerate().filter(|(_, column)| column.shown)
+    }
+}
+
+impl Estimate {
+    pub fn number(&self) -> Option<f64> {
+        self.value.number.ok()
+    }
+
+    pub fn interval(&self) -> Option<&Interval> {
+        self.spread.as_ref().map(|spread| &spread.interval)
+    }
+
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.interval()?.bounds.ok()
+    }
+}
+
+impl From<Value> for Estimate {
+    fn from(value: Value) -> Self {
+        Self { value, spread: None }
+    }
+}
+
+impl From<Readings> for Line {
+    fn from(Readings { totals, values, .. }: Readings) -> Self {
+        Self {
+            rows: totals.rows(),
+            totals,
+            estimates: values.iter().copied().map(Estimate::from).collect(),
+            ..Self::default()
+        }
+    }
+}

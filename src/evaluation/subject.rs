@@ -1,0 +1,256 @@
+//! Evaluates one model: overall, by class and by group.
+
+use rayon::prelude::*;
+
+use super::outcome::Column;
+use super::plan::{Plan, Source};
+use super::resampling::Resampler;
+use super::sheet::{Sheet, measure};
+use super::{Breakdown, Data, Kind, Line, Outcome, Request, notes};
+use crate::inference::Settings;
+use crate::input::{Rows, Task};
+use crate::metrics::{Average, Base, Policy, mean};
+use crate::phrase::{counted, quoted};
+use crate::progress::{self, Stage};
+use crate::ranking::{Part, Scope};
+use crate::sum::Moments;
+use crate::{Error, Result, parallel};
+
+/// A score column of a binary task, or all the columns of a task with classes.
+pub struct Subject<'a> {
+    pub data: &'a Data,
+    pub plan: Plan<'a>,
+    pub column: usize,
+    name: String,
+}
+
+/// The overall line, the sheet behind it, and for a task with classes each group's line and its classes.
+type Measured = (Line, Sheet, Vec<(Line, Vec<Line>)>);
+
+impl<'a> Subject<'a> {
+    /// The models of `data`, which is one of `files` inputs.
+    pub fn all(data: &'a Data, request: &'a Request, files: usize) -> Result<Vec<Self>> {
+        (0..data.models())
+            .map(|column| {
+                Ok(Self { data, plan: Plan::new(request, data)?, column, name: data.model_name(column, files) })
+            })
+            .collect()
+    }
+
+    /// Subjects with the same `stream` meet the same bootstrap draws.
+    pub fn evaluate(&self, stream: u64) -> Result<Outcome> {
+        progress::begin(Stage::Ranking);
+        let measured = if self.data.task() == Task::Binary { self.binary(stream) } else { self.with_classes(stream) };
+        measured.and_then(|measured| self.outcome(measured)).map_err(|error| error.in_file(&self.data.about.file))
+    }
+
+    fn binary(&self, stream: u64) -> Result<Measured> {
+        let (plan, store) = (&self.plan, &self.data.store);
+        let line = |scope: Scope, relevant| {
+            scope.ranked(Part::Column(self.column), |ranking| measure(plan, ranking, relevant))
+        };
+        let group = |index: usize| {
+            let code = store.groups[index];
+            line(store.group(code), self.data.about.relevant.as_ref().map(|relevant| relevant[code as usize]))
+        };
+        let mut sheet = Sheet {
+            members: parallel::try_map(store.groups.len(), store.pooled().cells(), group)?,
+            whole: (plan.needs_whole() || store.groups.is_empty()).then(|| line(store.pooled(), None)).transpose()?,
+            ..Sheet::default()
+        };
+        self.enforce_policy(&sheet, Kind::Group, None)?;
+        let Some(settings) = &plan.request.intervals else { return Ok((sheet.summary(plan, 1), sheet, Vec::new())) };
+
+        let bases = self.resampled_bases(true);
+        let pooled: Vec<usize> =
+            bases.iter().copied().filter(|&base| plan.sources.contains(&Source::Whole(base))).collect();
+        let groups = if bases.is_empty() || self.data.is_retrieval() { 0 } else { store.groups.len() };
+        let kept = if plan.request.pairing.is_some() { groups } else { 0 };
+        let means = plan.sources.iter().filter(|source| matches!(source, Source::Mean { .. })).count();
+        self.begin_resampling(settings, groups + means + pooled.len().min(1), bases.len() * (kept + 1))?;
+        if let Some(whole) = sheet.whole.as_mut().filter(|_| !pooled.is_empty()) {
+            self.resampler(settings, stream, None).problem(&rows_of(store.pooled()), self.column, whole, &pooled);
+        }
+        if groups > 0 {
+            sheet.members.par_iter_mut().zip(&store.groups).enumerate().for_each(|(index, (line, &code))| {
+                self.resampler(settings, stream, Some(index)).problem(
+                    &rows_of(store.group(code)),
+                    self.column,
+                    line,
+                    &bases,
+                );
+            });
+        }
+        let mut overall = sheet.summary(plan, 1);
+        for (estimate, &source) in overall.estimates.iter_mut().zip(&plan.sources) {
+            if let Source::Mean { base, weighted } = source {
+                self.resampler(settings, stream, None).groups(&sheet, base, weighted, estimate);
+            }
+        }
+        Ok((overall, sheet, Vec::new()))
+    }
+
+    fn with_classes(&self, stream: u64) -> Result<Measured> {
+        let (plan, store) = (&self.plan, &self.data.store);
+        let (width, bases) = (store.shape.width, self.resampled_bases(false));
+        if let Some(settings) = &plan.request.intervals {
+            let kept = if plan.request.pairing.is_some() { store.groups.len() } else { 0 };
+            self.begin_resampling(
+                settings,
+                store.groups.len() + 1,
+                plan.metrics.len() * (kept + 1) + bases.len() * width,
+            )?;
+        }
+        let summarised = |group: Option<usize>| {
+            let code = group.map(|index| store.groups[index]);
+            let scope = code.map_or(store.pooled(), |code| store.group(code));
+            let mut sheet = Sheet::of_classes(plan, scope)?;
+            self.enforce_policy(&sheet, Kind::Class, code)?;
+            let mut summary = sheet.summary(plan, width);
+            if let Some(settings) = &plan.request.intervals {
+                let bases = if group.is_none() { &bases[..] } else { &[] };
+                self.resampler(settings, stream, group).classes(&rows_of(scope), &mut sheet, &mut summary, bases)?;
+            }
+            Ok((summary, sheet))
+        };
+        let (overall, sheet) = summarised(None)?;
+        let group = |index: usize| {
+            summarised(Some(index)).map(|(summary, sheet)| {
+                (summary, if plan.request.points.is_empty() { Vec::new() } else { sheet.members })
+            })
+        };
+        let groups: Result<_> = parallel::try_map(store.groups.len(), store.pooled().cells(), group);
+        Ok((overall, sheet, groups?))
+    }
+
+    fn resampled_bases(&self, compared: bool) -> Vec<usize> {
+        (0..self.plan.battery.bases.len()).filter(|&base| self.plan.resamples(base, compared)).collect()
+    }
+
+    fn resampler<'b>(&'b self, settings: &'b Settings, stream: u64, group: Option<usize>) -> Resampler<'b> {
+        Resampler { plan: &self.plan, settings, stream: stream << 32 | group.map_or(0, |group| group as u64 + 1) }
+    }
+
+    /// There will be `rounds` bootstraps, and `values` numbers to hold for each resample.
+    fn begin_resampling(&self, settings: &Settings, rounds: usize, values: usize) -> Result<()> {
+        if self.data.budget.exceeded_by(8 * values * settings.resamples) {
+            let cause = format!(
+                "{} of {} exceed the memory budget",
+                counted(settings.resamples as u64, "resample"),
+                counted(values as u64, "value")
+            );
+            return Err(Error::new(cause)
+                .remedy("raise --memory, lower --bootstrap, or compare a mean over the groups, such as map"));
+        }
+        progress::begin(Stage::Resampling((rounds * settings.resamples) as u64));
+        Ok(())
+    }
+
+    /// Under `--undefined error`, refuses the first member that a mean would leave out.
+    fn enforce_policy(&self, sheet: &Sheet, kind: Kind, group: Option<u32>) -> Result<()> {
+        let (plan, about) = (&self.plan, &self.data.about);
+        if plan.request.policy != Policy::Error {
+            return Ok(());
+        }
+        let refusal = |what: String| {
+            let within =
+                group.map_or_else(String::new, |code| format!(" in the group {}", quoted(&about.groups.label(code))));
+            Err(Error::new(format!("{what}{within}"))
+                .remedy("leave it out with --undefined skip or --min-support, or count it as 0 with --undefined zero"))
+        };
+        for (index, line) in sheet.members.iter().enumerate().filter(|(_, line)| !line.left_out) {
+            for (base, estimate) in plan.battery.bases.iter().zip(&line.estimates) {
+                if let Err(why) = estimate.value.number {
+                    let code = if kind == Kind::Class { index as u32 } else { self.data.store.groups[index] };
+                    return refusal(format!(
+                        "{} is undefined for the {} {}, which has {why}",
+                        base.name,
+                        kind.noun(),
+                        quoted(&kind.label(about, code))
+                    ));
+                }
+            }
+        }
+        match plan.across.bases.iter().zip(&sheet.undefined_rows).find(|(_, rows)| **rows > 0) {
+            Some((base, &rows)) => {
+                refusal(format!("samples-{} is undefined for {}", base.name, counted(rows as u64, "row")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn outcome(&self, (overall, sheet, groups): Measured) -> Result<Outcome> {
+        let (plan, data) = (&self.plan, self.data);
+        for (metric, estimate) in plan.metrics.iter().zip(&overall.estimates).take(plan.shown) {
+            if let Err(why) = estimate.value.number {
+                return Err(Error::new(format!("{} is undefined: {why}", metric.name))
+                    .remedy("each class or group needs positives and negatives; check --by and --min-support"));
+            }
+        }
+        let chance =
+            |(base, &source): (&Base, &Source)| sheet.chance(plan, base, source).filter(|_| !data.is_retrieval());
+        let chance = plan.metrics.iter().map(|metric| &metric.base).zip(&plan.sources).map(chance).collect();
+        let notes = notes::while_measuring(self, &sheet);
+        let mut breakdowns = Vec::new();
+        if !sheet.members.is_empty() {
+            breakdowns
+                .push(self.by_base(if data.task() == Task::Binary { Kind::Group } else { Kind::Class }, sheet.members));
+        }
+        if !groups.is_empty() {
+            breakdowns.push(self.by_metric(groups));
+        }
+        let (about, task, name, metrics) = (data.about.clone(), data.task(), self.name.clone(), plan.metrics.clone());
+        let column = (task == Task::Binary).then_some(self.column);
+        Ok(Outcome { about, task, column, name, metrics, shown: plan.shown, overall, chance, breakdowns, notes })
+    }
+
+    /// Lines that are each one binary problem.
+    fn by_base(&self, kind: Kind, lines: Vec<Line>) -> Breakdown {
+        let plan = &self.plan;
+        let place = |base: &Base| plan.battery.bases.iter().position(|known| known == base);
+        let of_metric: Vec<_> = plan
+            .metrics
+            .iter()
+            .map(|metric| place(&metric.base).filter(|_| metric.average != Some(Average::Samples)))
+            .collect();
+        let column = |(index, base): (usize, &Base)| {
+            self.column(&lines, index, &base.name, base, of_metric[..plan.shown].contains(&Some(index)))
+        };
+        let columns = plan.battery.bases.iter().enumerate().map(column).collect();
+        let codes =
+            if kind == Kind::Class { (0..lines.len() as u32).collect() } else { self.data.store.groups.clone() };
+        Breakdown { kind, columns, of_metric, codes, lines, within: Vec::new() }
+    }
+
+    /// The groups of a task with classes.
+    fn by_metric(&self, groups: Vec<(Line, Vec<Line>)>) -> Breakdown {
+        let (lines, within): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
+        let metrics = self.plan.metrics.iter().enumerate();
+        let columns = metrics
+            .map(|(index, metric)| self.column(&lines, index, &metric.name, &metric.base, index < self.plan.shown))
+            .collect();
+        let of_metric = (0..self.plan.metrics.len()).map(Some).collect();
+        Breakdown { kind: Kind::Group, columns, of_metric, codes: self.data.store.groups.clone(), lines, within }
+    }
+
+    fn column(&self, lines: &[Line], index: usize, name: &std::sync::Arc<str>, base: &Base, shown: bool) -> Column {
+        let policy = self.plan.request.policy;
+        let values = lines.iter().filter(|line| !line.left_out).map(|line| line.estimates[index].value);
+        let spread = Moments::of(
+            values.clone().filter_map(|value| value.number.ok().or((policy == Policy::Zero).then_some(0.0))),
+        );
+        Column {
+            name: name.clone(),
+            better: base.better(),
+            shown,
+            mean: mean(values.clone().map(|value| (value, 1.0)), policy).number.ok(),
+            sd: (spread.count() > 1.0).then(|| spread.sample_variance().sqrt()),
+            averaged: spread.count() as usize,
+            undefined: values.filter(|value| value.number.is_err()).count(),
+        }
+    }
+}
+
+pub fn rows_of(scope: Scope<'_>) -> Rows<'_> {
+    scope.rows().expect("the request said that it needs the rows")
+}

@@ -1,0 +1,93 @@
+//! The differences between models, and what can be concluded from them.
+
+use super::members::name_heading;
+use super::{Block, Grid, texts};
+use crate::evaluation::{Comparison, Findings, Kind, Pairing};
+use crate::inference::Test;
+use crate::output::Style;
+use crate::output::numbers::{p_value, percent, signed};
+use crate::phrase::{counted, grouped};
+
+pub fn blocks(findings: &Findings, style: &Style) -> Vec<Block> {
+    let baseline = &findings.outcomes[0];
+    let shown = findings.comparisons.iter().filter(|comparison| comparison.metric < baseline.shown);
+    let (overall, mut by_group): (Vec<_>, Vec<_>) = shown.partition(|comparison| comparison.group.is_none());
+    let Some(first) = overall.first() else { return Vec::new() };
+    let pairing = if first.pairing == Pairing::Paired { "paired" } else { "unpaired" };
+    let mut blocks = vec![Block::Grid(Grid {
+        title: Some(format!("difference from {}, {pairing}", baseline.name)),
+        ..grid(&overall, findings, style)
+    })];
+    if !by_group.is_empty() {
+        let (all, most) = (by_group.len(), style.most_rows.saturating_mul(2));
+        if all > most {
+            let gain = |comparison: &Comparison| {
+                comparison.difference.map_or(f64::INFINITY, |difference| difference * sign(comparison, findings))
+            };
+            by_group.sort_by(|a, b| gain(a).total_cmp(&gain(b)));
+            by_group.truncate(most);
+        }
+        let caption = (all > most).then(|| {
+            format!(
+                "the worst {} of {}; --all shows every one",
+                grouped(most as u64),
+                counted(all as u64, "difference")
+            )
+        });
+        blocks.push(Block::Grid(Grid { caption, ..grid(&by_group, findings, style) }));
+    }
+    blocks.extend(overall.iter().map(|comparison| Block::Text(conclusion(comparison, findings, style))));
+    blocks
+}
+
+fn sign(comparison: &Comparison, findings: &Findings) -> f64 {
+    findings.outcomes[0].metrics[comparison.metric].base.better().sign()
+}
+
+fn grid(comparisons: &[&Comparison], findings: &Findings, style: &Style) -> Grid {
+    let (baseline, several) = (&findings.outcomes[0], findings.outcomes.len() > 2);
+    let level = format!("{} interval", percent(comparisons[0].level));
+    let header =
+        texts([&name_heading(baseline, Kind::Group), "model", "metric", "difference", &level, "p", "Holm p", "method"]);
+    let row = |comparison: &&Comparison| {
+        let test = comparison.test.ok();
+        vec![
+            comparison.group.map_or_else(String::new, |group| baseline.member(Kind::Group, group)),
+            findings.outcomes[comparison.model].name.clone(),
+            baseline.metrics[comparison.metric].name.to_string(),
+            comparison
+                .difference
+                .map_or_else(|_| "undefined".to_owned(), |difference| signed(difference, style.digits)),
+            test.map_or_else(
+                || "[no interval]".to_owned(),
+                |test| {
+                    format!("[{}, {}]", signed(test.bounds.low, style.digits), signed(test.bounds.high, style.digits))
+                },
+            ),
+            test.map_or_else(String::new, |test| p_value(test.p)),
+            comparison.p_adjusted.filter(|_| several).map_or_else(String::new, p_value),
+            if comparison.group.is_none() { comparison.method.name() } else { "" }.to_owned(),
+        ]
+    };
+    Grid { header, names: 3, rows: comparisons.iter().map(row).collect(), ..Grid::default() }.without_blanks()
+}
+
+fn conclusion(comparison: &Comparison, findings: &Findings, style: &Style) -> String {
+    let (baseline, model) = (&findings.outcomes[0].name, &findings.outcomes[comparison.model].name);
+    let metric = &findings.outcomes[0].metrics[comparison.metric].name;
+    let (difference, test) = match comparison.difference.and_then(|difference| Ok((difference, comparison.test?))) {
+        Ok((_, Test::ALIKE)) => return format!("On {metric}, {model} and {baseline} do not differ at all."),
+        Ok(tested) => tested,
+        Err(why) => return format!("On {metric}, nothing can be concluded about {model}: {why}."),
+    };
+    let p = comparison.p_adjusted.unwrap_or(test.p);
+    let evidence = format!("{} = {}", if findings.outcomes.len() > 2 { "Holm p" } else { "p" }, p_value(p));
+    if p < 1.0 - comparison.level {
+        let side = if difference * sign(comparison, findings) > 0.0 { "better" } else { "worse" };
+        return format!("On {metric}, {model} is {side} than {baseline}, by more than noise explains ({evidence}).");
+    }
+    let [low, high] = [test.bounds.low, test.bounds.high].map(|end| signed(end, style.digits));
+    format!(
+        "On {metric}, these data cannot tell {model} from {baseline} ({evidence}); the true difference may be anywhere from {low} to {high}."
+    )
+}

@@ -1,0 +1,94 @@
+//! Findings as sentences and tables. The terminal, Markdown and the report all show this one document.
+
+mod comparisons;
+pub mod gates;
+mod intro;
+mod members;
+pub mod points;
+mod summary;
+
+use super::Style;
+use super::numbers::rounded;
+use crate::evaluation::{Estimate, Findings};
+
+pub enum Block {
+    Heading(String),
+    Text(String),
+    Grid(Grid),
+    Verdict { passed: bool, text: String },
+}
+
+#[derive(Default)]
+pub struct Grid {
+    pub title: Option<String>,
+    pub header: Vec<String>,
+    /// The leading columns that name a row. The rest hold numbers.
+    pub names: usize,
+    pub rows: Vec<Vec<String>>,
+    /// Rows that sum up the others.
+    pub footer: Vec<Vec<String>>,
+    pub caption: Option<String>,
+}
+
+/// The parts of a document, in the order to read them.
+pub struct Document {
+    pub intro: Vec<Block>,
+    pub summary: Vec<Block>,
+    pub details: Vec<Block>,
+    pub comparisons: Vec<Block>,
+    pub verdicts: Vec<Block>,
+}
+
+impl Document {
+    pub fn of(findings: &Findings, style: &Style) -> Self {
+        let details = if findings.points.is_empty() { members::blocks } else { points::blocks };
+        Self {
+            intro: intro::blocks(findings, style),
+            summary: summary::blocks(findings, style),
+            details: details(findings, style),
+            comparisons: comparisons::blocks(findings, style),
+            verdicts: gates::blocks(findings, style),
+        }
+    }
+
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        [self.intro, self.summary, self.details, self.comparisons, self.verdicts].into_iter().flatten()
+    }
+}
+
+impl Grid {
+    /// Removes the columns in which every cell is empty.
+    fn without_blanks(mut self) -> Self {
+        for column in (0..self.header.len()).rev() {
+            if self.rows.iter().all(|row| row[column].is_empty()) {
+                self.rows
+                    .iter_mut()
+                    .chain(&mut self.footer)
+                    .chain([&mut self.header])
+                    .for_each(|row| drop(row.remove(column)));
+                self.names -= usize::from(column < self.names);
+            }
+        }
+        self
+    }
+}
+
+fn value(estimate: &Estimate, style: &Style) -> String {
+    estimate.number().map_or_else(|| "undefined".to_owned(), |number| rounded(number, style.digits))
+}
+
+fn interval(estimate: &Estimate, style: &Style) -> String {
+    match estimate.bounds() {
+        Some(bounds) => format!("[{}, {}]", rounded(bounds.low, style.digits), rounded(bounds.high, style.digits)),
+        None if estimate.interval().is_some() && estimate.number().is_some() => "[no interval]".to_owned(),
+        None => String::new(),
+    }
+}
+
+fn value_and_interval(estimate: &Estimate, style: &Style) -> String {
+    format!("{} {}", value(estimate, style), interval(estimate, style)).trim_end().to_owned()
+}
+
+fn texts<const N: usize>(texts: [&str; N]) -> Vec<String> {
+    texts.map(str::to_owned).into()
+}

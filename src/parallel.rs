@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 /// Jobs over fewer cells than this, all together, run on the calling thread.
-pub const WORTH_SHARING: usize = 1 << 15;
+pub const WORTH_SHARING: usize = if cfg!(test) { 200 } else { 1 << 15 };
 
 /// `job(0)` to `job(count - 1)`, in order. `cells` is the size of all the jobs together.
 pub fn map<T: Send>(count: usize, cells: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {

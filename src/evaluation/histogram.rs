@@ -4,8 +4,6 @@ use crate::Result;
 use crate::ranking::{Detail, Ranking, Step};
 use crate::score::{Key, Polarity};
 
-const BINS: usize = 40;
-
 /// Equal bins over the finite scores. Infinite ones fall in the end bins.
 pub struct Histogram {
     /// The bins' borders, from the best score to the worst.
@@ -25,12 +23,13 @@ impl Histogram {
             }
             range => range,
         };
+        let bins = if ranking.totals().support() < 500 { 20 } else { 40 };
         // Mixing the ends cannot overflow, as their difference can.
-        let edge = |index: usize| low * ((BINS - index) as f64 / BINS as f64) + high * (index as f64 / BINS as f64);
-        let mut edges: Vec<f64> = (0..=BINS).map(edge).collect();
+        let edge = |index: usize| low * ((bins - index) as f64 / bins as f64) + high * (index as f64 / bins as f64);
+        let mut edges: Vec<f64> = (0..=bins).map(edge).collect();
         edges.sort_by_key(|&edge| polarity.key(edge));
-        let cuts = edges[1..BINS].iter().map(|&edge| polarity.key(edge)).collect();
-        Ok(Self { edges, bins: vec![[0.0; 2]; BINS], cuts })
+        let cuts = edges[1..bins].iter().map(|&edge| polarity.key(edge)).collect();
+        Ok(Self { edges, bins: vec![[0.0; 2]; bins], cuts })
     }
 
     pub(super) fn feed(&mut self, mut steps: &[Step]) {

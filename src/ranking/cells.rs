@@ -32,7 +32,7 @@ pub struct Cells<'a> {
 /// Up to this many cells are simply sorted.
 const FEW_CELLS: usize = 48;
 /// Up to this many positives fit in the cache, so the rest can be counted where they lie.
-const FEW_POSITIVES: u64 = 1 << 17;
+const FEW_POSITIVES: u64 = if cfg!(test) { 60 } else { 1 << 17 };
 
 fn column<T: Copy>(matrix: &[T], width: usize, index: usize) -> Cow<'_, [T]> {
     if width == 1 { matrix.into() } else { matrix.chunks_exact(width).map(|row| row[index]).collect() }

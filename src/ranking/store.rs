@@ -62,6 +62,11 @@ impl Store {
         Ok(store)
     }
 
+    #[cfg(test)]
+    pub fn is_spilled(&self) -> bool {
+        matches!(self.backing, Backing::Spill(_))
+    }
+
     pub fn is_collapsed(&self) -> bool {
         matches!(self.backing, Backing::Collapsed(_))
     }

@@ -84,7 +84,7 @@ fn conclusion(comparison: &Comparison, findings: &Findings, style: &Style) -> St
     let evidence = format!("{} = {}", if findings.outcomes.len() > 2 { "Holm p" } else { "p" }, p_value(p));
     if p < 1.0 - comparison.level {
         let side = if difference * sign(comparison, findings) > 0.0 { "better" } else { "worse" };
-        return format!("On {metric}, {model} is {side} than {baseline}, by more than noise explains ({evidence}).");
+        return format!("On {metric}, {model} is {side} than {baseline}, beyond noise ({evidence}).");
     }
     let [low, high] = [test.bounds.low, test.bounds.high].map(|end| signed(end, style.digits));
     format!(

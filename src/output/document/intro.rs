@@ -43,7 +43,7 @@ fn heading(outcome: &Outcome, style: &Style) -> String {
 fn columns(outcome: &Outcome) -> String {
     let about = &outcome.about;
     let named = |noun: &str, columns: &[String]| {
-        format!("{noun}{} {}", if columns.len() == 1 { "" } else { "s" }, listed(columns))
+        format!("{noun}{}: {}", if columns.len() == 1 { "" } else { "s" }, listed(columns))
     };
     let label = if outcome.overall.totals.weighting == Weighting::Counts && about.label_columns.len() == 2 {
         "count"
@@ -57,7 +57,7 @@ fn columns(outcome: &Outcome) -> String {
         } else {
             format!(" against {}", listed(about.rest.iter().map(|label| quoted(label))))
         };
-        parts.push(format!("positive class {}{rest}", quoted(positive)));
+        parts.push(format!("positive class: {}{rest}", quoted(positive)));
     }
     parts.push(named("score", &about.score_columns));
     if about.polarity == Polarity::LowerIsPositive {

@@ -40,6 +40,10 @@ impl Canvas {
     /// Returns the dots that the line passes through.
     fn draw(&mut self, line: &Line) -> Vec<[f64; 2]> {
         let mut dots = Vec::new();
+        if line.filled {
+            self.fill(line);
+            return dots;
+        }
         for ends in line.points.windows(2) {
             let ([x, y], [to_x, to_y]) = (self.dot(ends[0]), self.dot(ends[1]));
             let steps = (to_x - x).abs().max((to_y - y).abs()).ceil().max(1.0);
@@ -57,6 +61,23 @@ impl Canvas {
         dots
     }
 
+    /// Shades the columns under a histogram, and darker where two overlap.
+    fn fill(&mut self, line: &Line) {
+        for column in 0..self.columns {
+            let x = (column as f64 + 0.5) / self.columns as f64;
+            let bar = line.points.windows(2).find(|ends| (ends[0][0] <= x) != (ends[1][0] <= x));
+            let height = bar.map_or(0.0, |ends| ends[0][1]);
+            let rows = if height > 0.0 { 1 + (height * (ROWS - 1) as f64).round() as usize } else { 0 };
+            for cell in self.cells.iter_mut().skip(column).step_by(self.columns).skip(ROWS - rows) {
+                *cell = Cell {
+                    dots: 0,
+                    letter: Some(if cell.letter.is_some() { '▒' } else { shade(line) }),
+                    colour: line.colour,
+                };
+            }
+        }
+    }
+
     fn write(&mut self, dot: [f64; 2], letter: char, colour: Option<usize>) {
         *self.cell(dot).0 = Cell { dots: 0, letter: Some(letter), colour };
     }
@@ -69,7 +90,7 @@ pub fn drawn(figure: &Figure, style: &Style) -> String {
     let mut paths: Vec<_> = figure.lines.iter().rev().map(|line| canvas.draw(line)).collect();
     paths.reverse();
     // Without colour, letters tell the lines apart.
-    let is_named = |line: &Line| line.colour.is_some() && !line.name.is_empty();
+    let is_named = |line: &Line| line.colour.is_some() && !line.name.is_empty() && !line.filled;
     let named = figure.lines.iter().filter(|line| is_named(line)).count();
     let letter = |index: usize| {
         (!style.colour && named > 1 && is_named(&figure.lines[index])).then(|| char::from(b'a' + index as u8))
@@ -99,8 +120,11 @@ pub fn drawn(figure: &Figure, style: &Style) -> String {
     }
     lines.extend(lower_axis(figure, &canvas, margin + 2));
     for (index, line) in figure.lines.iter().enumerate().filter(|(_, line)| !line.name.is_empty()) {
-        let sample = letter(index)
-            .map_or_else(|| if line.dashed { "⠂⠐" } else { "⠒⠒" }.to_owned(), |letter| format!("{letter} "));
+        let sample = match letter(index) {
+            Some(letter) => format!("{letter} "),
+            None if line.filled => String::from_iter([shade(line); 2]),
+            None => if line.dashed { "⠂⠐" } else { "⠒⠒" }.to_owned(),
+        };
         let name = shortened(&line.name, style.width.saturating_sub(margin + line.value.width() + 7).max(12));
         lines.push(
             format!("{:margin$}  {} {name}  {}", "", paint(line.colour, &sample), line.value).trim_end().to_owned(),
@@ -116,6 +140,10 @@ pub fn drawn(figure: &Figure, style: &Style) -> String {
     );
     lines.extend(figure.remark.iter().map(|remark| style.wrapped(remark, &indent, &indent)));
     lines.join("\n")
+}
+
+fn shade(line: &Line) -> char {
+    if line.dashed { '░' } else { '█' }
 }
 
 fn digit(key: usize) -> char {

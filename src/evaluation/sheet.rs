@@ -8,7 +8,7 @@ use crate::inference::delong::Delong;
 use crate::inference::{Interval, Jackknife, Method};
 use crate::metrics::{Base, Value, mean};
 use crate::ranking::{Part, Ranking, Scope, Totals};
-use crate::{Result, parallel};
+use crate::Result;
 
 /// The binary problems of one set of rows.
 #[derive(Default)]
@@ -61,9 +61,9 @@ pub fn measure(plan: &Plan, ranking: &dyn Ranking, relevant: Option<u64>) -> Res
 impl Sheet {
     /// The sheet of a task with classes.
     pub fn of_classes(plan: &Plan, scope: Scope) -> Result<Self> {
-        let line = |part: Part| scope.ranked(part, |ranking| measure(plan, ranking, None));
-        let members = parallel::try_map(scope.shape().width, scope.cells(), |class| line(Part::Column(class)))?;
-        let mut whole = plan.needs_whole().then(|| line(Part::Micro)).transpose()?;
+        let line = |ranking: &dyn Ranking| measure(plan, ranking, None);
+        let members = scope.each_class(line)?;
+        let mut whole = plan.needs_whole().then(|| scope.ranked(Part::Micro, line)).transpose()?;
         // The cells of a row are not independent, so the closed forms do not hold for them.
         whole.iter_mut().flat_map(|line| &mut line.estimates).for_each(|estimate| estimate.spread = None);
         let mut sheet = Self { whole, members, ..Self::default() };

@@ -1,6 +1,7 @@
 //! Numbers the distinct texts of a column: ids, groups, clusters and labels.
 
 use std::hash::BuildHasher;
+use std::hint::select_unpredictable;
 
 use foldhash::fast::{FixedState, RandomState};
 
@@ -54,6 +55,16 @@ impl Texts {
         }
         let (length, text) = self.long[(packed[1] ^ LONG) as usize..].split_first_chunk().expect("a length was stored");
         &text[..u32::from_le_bytes(*length) as usize]
+    }
+}
+
+#[inline(always)]
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn prefetch<T>(items: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch reads nothing and cannot fault, wherever it points.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(items.as_ptr().wrapping_add(index).cast());
     }
 }
 
@@ -115,35 +126,30 @@ impl Dictionary {
 
     /// Appends the code of each text.
     pub fn codes(&mut self, texts: &Texts, codes: &mut Vec<u32>) {
-        const BATCH: usize = 64;
+        const BATCH: usize = 128;
+        let mut mostly_known = true;
         for (batch, some) in texts.packed.chunks(BATCH).enumerate() {
             self.reserve(BATCH);
-            let mut hashes = [0; BATCH];
-            hashes.iter_mut().zip(some).for_each(|(hash, &packed)| *hash = self.hash(packed));
-            self.warm(&hashes[..some.len()]);
+            let (mut hashes, known) = ([0; BATCH], self.texts.len());
+            // Asking early for what the lookups will read lets their cache misses overlap.
+            for (hash, &packed) in hashes.iter_mut().zip(some) {
+                *hash = self.hash(packed);
+                prefetch(&self.slots, self.home(*hash));
+                prefetch(&self.slots, self.home(*hash) + 3);
+            }
+            if mostly_known && known > 1 << 14 {
+                hashes[..some.len()].iter().for_each(|&hash| prefetch(&self.texts.packed, self.likely_code(hash)));
+            }
             let found = some.iter().zip(hashes).enumerate();
-            codes.extend(
-                found.map(|(index, (&packed, hash))| {
-                    self.find_or_add(packed, hash, || texts.get(batch * BATCH + index))
-                }),
-            );
+            codes.extend(found.map(|(index, (&packed, hash))| self.find_or_add(packed, hash, || texts.get(batch * BATCH + index))));
+            mostly_known = self.texts.len() - known < BATCH / 2;
         }
     }
 
-    /// Reads what the lookups will read, with no branch between the reads, so that their cache misses overlap.
     #[inline]
-    fn warm(&self, hashes: &[u32]) {
-        let Some(last) = self.texts.len().checked_sub(1) else { return };
-        std::hint::black_box(
-            hashes
-                .iter()
-                .fold(0, |sum, &hash| sum ^ self.slots[self.home(hash)] ^ self.slots[self.next(self.home(hash) + 2)]),
-        );
-        std::hint::black_box(hashes.iter().fold(0, |sum, &hash| {
-            let near = (0..4).map(|step| self.slots[(self.home(hash) + step) & (self.slots.len() - 1)]);
-            let code = near.fold(0, |code, slot| code | if (slot >> 32) as u32 == hash { slot as u32 } else { 0 });
-            sum ^ self.texts.packed[(code.wrapping_sub(1) as usize).min(last)][0]
-        }));
+    fn likely_code(&self, hash: u32) -> usize {
+        let near = self.slots[self.home(hash)..].first_chunk().unwrap_or(&[0; 4]);
+        near.iter().fold(0, |code, &slot| select_unpredictable((slot >> 32) as u32 == hash, slot as u32, code)).wrapping_sub(1) as usize
     }
 
     #[inline]

@@ -7,10 +7,12 @@ use std::ops::Range;
 use foldhash::HashMap;
 
 use super::cell::trimmed;
-use super::convert::{Block, Converter, Sink};
+use super::convert::{Block, Converter};
+use super::number::{Span, lone_byte, read_plain};
+use super::pipeline::{self, Sink};
 use super::sample::Sample;
 use super::text_blocks::{TextBlocks, line_at, line_breaks};
-use super::{MOST_COLUMNS, number, pipeline, too_many_columns};
+use super::{MOST_COLUMNS, too_many_columns};
 use crate::error::Place;
 use crate::phrase::quoted;
 use crate::{Error, Result};
@@ -58,14 +60,10 @@ pub fn read<'a>(
         blocks,
         sink,
         || (converter(), Parser::new(names, used)),
-        |(converter, parser), block, turn| {
-            let text = match block.text() {
-                Ok(text) => text,
-                Err(error) => return turn.with(|sink| Err(error.after(sink.earlier))),
-            };
+        |(converter, parser), block, outlet| {
+ let text = block.text()?;
             let (objects, failure) = parser.parse(text);
-            let (batch, lines) = (converter.convert(&objects, failure), line_breaks(text));
-            turn.with(|sink| sink.take(batch, lines))
+            outlet.send(converter.convert(&objects, failure), line_breaks(text))
         },
     )
 }
@@ -249,6 +247,13 @@ impl Objects<'_> {
         let [start, end] = self.parser.spans[row * self.parser.by_key.len() + self.parser.by_column[column]];
         start as usize..end as usize
     }
+
+    #[inline]
+    fn each_span(&self, columns: &[usize], mut visit: impl FnMut(Span)) {
+        for row in self.parser.spans.chunks_exact(self.parser.by_key.len().max(1)).take(self.rows()) {
+            columns.iter().for_each(|&column| visit(row[self.parser.by_column[column]]));
+        }
+    }
 }
 
 impl Block for Objects<'_> {
@@ -261,8 +266,14 @@ impl Block for Objects<'_> {
         string(&self.text[self.span(row, column)], scratch)
     }
 
-    fn numbers(&self, columns: &[usize], numbers: &mut Vec<f64>) {
-        number::read_plain(self.text, self.rows(), columns, |row, column| self.span(row, column), numbers);
+    fn numbers(&self, columns: &[usize], point: u8, numbers: &mut Vec<f64>) {
+        let mut spans = Vec::with_capacity(self.rows() * columns.len());
+        self.each_span(columns, |span| spans.push(span));
+        read_plain(self.text, &spans, point, numbers);
+    }
+
+    fn bytes(&self, columns: &[usize], bytes: &mut Vec<u8>) {
+        self.each_span(columns, |span| bytes.push(lone_byte(self.text, span)));
     }
 
     fn place(&self, row: usize, _column: usize) -> Place {

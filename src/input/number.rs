@@ -1,66 +1,52 @@
 //! Reads numbers: plain ones in bulk, and those that spreadsheets write one at a time.
 
-use std::ops::Range;
-
 use super::cell::trimmed;
 
-/// Appends the number at `span(row, column)` for each row and column, or NaN where it is not plain.
-#[inline]
-pub fn read_plain(
-    text: &[u8],
-    rows: usize,
-    columns: &[usize],
-    span: impl Fn(usize, usize) -> Range<usize>,
-    numbers: &mut Vec<f64>,
-) {
-    let start = numbers.len();
-    numbers.resize(start + rows * columns.len(), 0.0);
-    let numbers = &mut numbers[start..];
+/// Where a cell starts and ends in its block.
+pub type Span = [u32; 2];
+
+/// The spans that are read at once: one for each bit of a word.
+pub const BATCH: usize = 64;
+
+/// Appends the number in each span of `text`, quoted or not, or NaN where it is not plain with `point` as its mark.
+pub fn read_plain(text: &[u8], spans: &[Span], point: u8, numbers: &mut Vec<f64>) {
+    let (whole, rest) = spans.as_chunks::<BATCH>();
+    let last = rest.first().map(|first| std::array::from_fn(|index| *rest.get(index).unwrap_or(first)));
+    let (end, mut read) = (numbers.len() + spans.len(), [0.0; BATCH]);
+    for spans in whole.iter().chain(&last) {
+        for index in set_bits(read_quickly(text, spans, point, &mut read)) {
+            let ([b'"', cell @ .., b'"'] | cell) = &text[spans[index][0] as usize..spans[index][1] as usize];
+            read[index] = if point == b'.' { fast_float2::parse(cell.trim_ascii()).unwrap_or(f64::NAN) } else { f64::NAN };
+        }
+        numbers.extend_from_slice(&read);
+    }
+    numbers.truncate(end);
+}
+
+/// Returns a bit for each span that is still to be read.
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn read_quickly(text: &[u8], spans: &[Span; BATCH], point: u8, numbers: &mut [f64; BATCH]) -> u64 {
     #[cfg(target_arch = "x86_64")]
     if super::decimal_avx2::available() {
-        #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt")]
-        fn vectorised(
-            text: &[u8],
-            columns: &[usize],
-            span: impl Fn(usize, usize) -> Range<usize>,
-            numbers: &mut [f64],
-        ) {
-            fill(text, columns, span, numbers, |span| super::decimal_avx2::parse(text, span));
-        }
         // SAFETY: the processor has these features; `available` has just said so.
-        return unsafe { vectorised(text, columns, span, numbers) };
+        return unsafe { super::decimal_avx2::read(text, spans, point, numbers) };
     }
-    fill(text, columns, span, numbers, |_| None);
+    u64::MAX
 }
 
-#[inline(always)]
-fn fill(
-    text: &[u8],
-    columns: &[usize],
-    span: impl Fn(usize, usize) -> Range<usize>,
-    numbers: &mut [f64],
-    quick: impl Fn(Range<usize>) -> Option<f64>,
-) {
-    let number = |mut span: Range<usize>| {
-        if let [b'"', .., b'"'] = text[span.clone()] {
-            span = span.start + 1..span.end - 1;
-        }
-        quick(span.clone()).unwrap_or_else(|| plain(&text[span]))
-    };
-    match *columns {
-        [] => {}
-        [column] => numbers.iter_mut().enumerate().for_each(|(row, cell)| *cell = number(span(row, column))),
-        _ => {
-            for (row, cells) in numbers.chunks_exact_mut(columns.len()).enumerate() {
-                cells.iter_mut().zip(columns).for_each(|(cell, &column)| *cell = number(span(row, column)));
-            }
-        }
-    }
+#[inline]
+pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }
 
-#[inline(never)]
-fn plain(text: &[u8]) -> f64 {
-    fast_float2::parse(text.trim_ascii()).unwrap_or(f64::NAN)
+/// A span's only byte, or 0.
+#[inline]
+pub fn lone_byte(text: &[u8], [start, end]: Span) -> u8 {
+    if end - start == 1 { text[start as usize] } else { 0 }
 }
 
 /// What a number says about the commas in its file.
@@ -155,6 +141,8 @@ mod tests {
         prop_oneof![
             r"[-+]?[0-9]{0,3}\.?[0-9]{0,24}([eE][-+]?[0-9]{1,3})?",
             r"[-0-9.eE+ x]{0,8}",
+            r"-?[0-9]{0,28}\.?[0-9]{1,4}(e-[0-7][0-9])?",
+            r"0\.0{0,12}[0-9/:]{0,22}",
             (0.0..1.0f64).prop_map(|number| number.to_string()),
             (0.0..1.0f64, 0..30i32).prop_map(|(number, power)| format!("{:.18e}", number / 10f64.powi(power))),
             // Halfway between two doubles, where rounding is hardest.
@@ -169,9 +157,9 @@ mod tests {
         fn plain_numbers_are_rounded_as_the_standard_library_does(spelling in spellings()) {
             let text = format!("{}{spelling}", "9.e-".repeat(10));
             let mut numbers = Vec::new();
-            read_plain(text.as_bytes(), 1, &[0], |_, _| 40..text.len(), &mut numbers);
+            read_plain(text.as_bytes(), &[[40, text.len() as u32]], b'.', &mut numbers);
             let expected = spelling.trim().parse::<f64>().ok();
-            prop_assert_eq!(Some(numbers[0]).filter(|number| !number.is_nan()).map(f64::to_bits), expected.map(f64::to_bits));
+            prop_assert_eq!(Some(numbers[0]).filter(|number| !number.is_nan()), expected);
         }
     }
 }

@@ -1,7 +1,9 @@
-//! Works on a stream's items on all threads, and uses the results in the stream's order.
+//! Converts a stream's items on all threads, and hands the batches on in the stream's order.
 
+use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use super::convert::Batch;
 use crate::{Error, Result};
 
 /// A stream that can be cut into items that are independent of one another.
@@ -16,71 +18,108 @@ pub trait Feed: Send {
     fn is_long(&self) -> bool;
 }
 
-/// Gives a worker the sink once all earlier items are done with it.
-pub struct Turn<'a, S> {
-    shared: &'a Shared<S>,
-    index: u64,
+/// Where batches go, in file order.
+pub struct Sink<'a> {
+    /// Also gets the lines or rows before the batch.
+    pub take: &'a mut (dyn FnMut(&mut Batch, u64) -> Result<()> + Send),
+    pub earlier: u64,
 }
 
-struct Shared<S> {
-    order: Mutex<Order<S>>,
+/// Takes one item's batches. A worker whose batch is not next leaves it in the queue and goes on,
+/// and whichever worker finds the sink free feeds it all that is ready.
+pub struct Outlet<'a, 's> {
+    shared: &'a Shared<'s>,
+    item: u64,
+    pieces: u64,
+}
+
+struct Shared<'s> {
+    queue: Mutex<Queue<'s>>,
     changed: Condvar,
+    most_waiting: usize,
 }
 
-struct Order<S> {
-    sink: S,
-    next: u64,
+struct Queue<'s> {
+    /// `None` while a worker is feeding it.
+    sink: Option<Sink<'s>>,
+    /// By item and piece.
+    waiting: BTreeMap<(u64, u64), Piece>,
+    next: (u64, u64),
+    spares: Vec<Batch>,
     failure: Option<Error>,
-    stopped: bool,
 }
 
-impl<S> Turn<'_, S> {
-    /// Waits for this item's turn. Fails at once if an earlier item has.
-    pub fn with(&self, act: impl FnOnce(&mut S) -> Result<()>) -> Result<()> {
-        let mut order = self.wait();
-        if order.stopped { Err(Error::new("an earlier part failed")) } else { act(&mut order.sink) }
+#[expect(clippy::large_enum_variant, reason = "few are held at once")]
+enum Piece {
+    /// With the lines or rows that it covers.
+    Rows(Batch, u64),
+    End(Result<()>),
+}
+
+impl<'a, 's> Outlet<'a, 's> {
+    /// Leaves a used batch in place of this one. Fails if an earlier item has.
+    pub fn send(&mut self, batch: &mut Batch, extent: u64) -> Result<()> {
+        let spare = self.lock().spares.pop().unwrap_or_default();
+        self.put(Piece::Rows(std::mem::replace(batch, spare), extent))
     }
 
-    fn wait(&self) -> MutexGuard<'_, Order<S>> {
-        let order = self.shared.order.lock().unwrap_or_else(PoisonError::into_inner);
-        self.shared
-            .changed
-            .wait_while(order, |order| order.next != self.index && !order.stopped)
-            .unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'a, Queue<'s>> {
+        self.shared.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Passes the turn on; false if the work is to stop.
-    fn end(self, outcome: Result<()>) -> bool {
-        let mut order = self.wait();
-        if let (Err(error), false) = (outcome, order.stopped) {
-            (order.failure, order.stopped) = (Some(error), true);
+    fn put(&mut self, piece: Piece) -> Result<()> {
+        let mut queue = self.lock();
+        queue.waiting.insert((self.item, self.pieces), piece);
+        self.pieces += 1;
+        if let Some(mut sink) = queue.sink.take() {
+            while let (next, None) = (queue.next, &queue.failure)
+                && let Some(mut piece) = queue.waiting.remove(&next)
+            {
+                drop(queue);
+                let (outcome, after) = match &mut piece {
+                    Piece::Rows(batch, extent) => {
+                        sink.earlier += *extent;
+                        ((sink.take)(batch, sink.earlier - *extent), (next.0, next.1 + 1))
+                    }
+                    Piece::End(outcome) => (outcome.clone().map_err(|error| error.after(sink.earlier)), (next.0 + 1, 0)),
+                };
+                queue = self.lock();
+                (queue.next, queue.failure) = (after, queue.failure.take().or(outcome.err()));
+                queue.spares.extend(if let Piece::Rows(batch, _) = piece { Some(batch) } else { None });
+                self.shared.changed.notify_all();
+            }
+            queue.sink = Some(sink);
         }
-        order.next += 1;
-        !order.stopped
+        // A worker that the queue is waiting for must never wait itself.
+        let is_ahead = |queue: &mut Queue| {
+            queue.failure.is_none() && queue.waiting.len() >= self.shared.most_waiting && queue.next < (self.item, self.pieces)
+        };
+        let queue = self.shared.changed.wait_while(queue, is_ahead).unwrap_or_else(PoisonError::into_inner);
+        queue.failure.clone().map_or(Ok(()), Err)
     }
 }
 
-impl<S> Drop for Turn<'_, S> {
+impl Drop for Outlet<'_, '_> {
     fn drop(&mut self) {
         // The others must not wait for a worker that is gone.
         if std::thread::panicking() {
-            self.shared.order.lock().unwrap_or_else(PoisonError::into_inner).stopped = true;
+            self.lock().failure = Some(Error::new("a worker has stopped"));
+            self.shared.changed.notify_all();
         }
-        self.shared.changed.notify_all();
     }
 }
 
 /// Runs `work` on each item, with a worker's own `state`. The error is always that of the first item that fails.
-pub fn run<F: Feed, S: Send, W>(
+pub fn run<F: Feed, W>(
     feed: F,
-    sink: S,
+    sink: Sink,
     state: impl Fn() -> W + Sync,
-    work: impl Fn(&mut W, &mut F::Item, &Turn<S>) -> Result<()> + Sync,
+    work: impl Fn(&mut W, &mut F::Item, &mut Outlet) -> Result<()> + Sync,
 ) -> Result<()> {
     let helpers = if feed.is_long() { rayon::current_num_threads() - 1 } else { 0 };
     let feed = Mutex::new((feed, 0..));
-    let shared =
-        Shared { order: Mutex::new(Order { sink, next: 0, failure: None, stopped: false }), changed: Condvar::new() };
+    let queue = Queue { sink: Some(sink), waiting: BTreeMap::new(), next: (0, 0), spares: Vec::new(), failure: None };
+    let shared = Shared { queue: Mutex::new(queue), changed: Condvar::new(), most_waiting: 10 + 2 * helpers };
     let worker = || {
         let (mut state, mut item) = (state(), F::Item::default());
         let take = |item: &mut F::Item| {
@@ -88,9 +127,9 @@ pub fn run<F: Feed, S: Send, W>(
             feed.next(item).then(|| indices.next())?
         };
         while let Some(index) = take(&mut item) {
-            let turn = Turn { shared: &shared, index };
-            let outcome = work(&mut state, &mut item, &turn);
-            if !turn.end(outcome) {
+            let mut outlet = Outlet { shared: &shared, item: index, pieces: 0 };
+            let outcome = work(&mut state, &mut item, &mut outlet);
+            if outlet.put(Piece::End(outcome)).is_err() {
                 break;
             }
         }
@@ -103,5 +142,5 @@ pub fn run<F: Feed, S: Send, W>(
         }
         worker();
     });
-    shared.order.into_inner().unwrap_or_else(PoisonError::into_inner).failure.map_or(Ok(()), Err)
+    shared.queue.into_inner().unwrap_or_else(PoisonError::into_inner).failure.map_or(Ok(()), Err)
 }

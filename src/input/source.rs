@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::columns::{Layout, Reading};
-use super::convert::{Batch, Converter, Sink};
+use super::convert::{Batch, Converter};
+use super::pipeline::Sink;
 use super::delimited::{self, Dialect};
 use super::parquet::ParquetFile;
 use super::sample::Sample;

@@ -1,6 +1,7 @@
 //! One binary problem cut out of a table, and the quickest way to rank it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::ladder::Ladder;
 use super::partition::Partitioned;
@@ -38,7 +39,30 @@ fn column<T: Copy>(matrix: &[T], width: usize, index: usize) -> Cow<'_, [T]> {
     if width == 1 { matrix.into() } else { matrix.chunks_exact(width).map(|row| row[index]).collect() }
 }
 
+/// Several columns in one sweep, since a row's neighbouring cells come from memory together.
+fn columns<T: Copy + Default>(matrix: &[T], width: usize, wanted: Range<usize>) -> Vec<Vec<T>> {
+    let mut columns: Vec<Vec<T>> = wanted.clone().map(|_| Vec::with_capacity(matrix.len() / width)).collect();
+    let mut tile = vec![T::default(); 64 * wanted.len()];
+    for rows in matrix.chunks(64 * width) {
+        tile.chunks_exact_mut(wanted.len()).zip(rows.chunks_exact(width)).for_each(|(near, row)| near.copy_from_slice(&row[wanted.clone()]));
+        let tile = &tile[..rows.len() / width * wanted.len()];
+        columns.iter_mut().enumerate().for_each(|(index, column)| column.extend(tile.chunks_exact(wanted.len()).map(|row| row[index])));
+    }
+    columns
+}
+
 impl<'a> Cells<'a> {
+    /// Each of some neighbouring classes against the rest.
+    pub(super) fn of_classes(rows: &Rows<'a>, classes: Range<usize>) -> impl Iterator<Item = Self> {
+        let (rows, width) = (*rows, rows.shape.width);
+        let mut flags = (rows.shape.task == Task::Multilabel).then(|| columns(rows.flags, width, classes.clone()).into_iter());
+        columns(rows.keys, width, classes.clone()).into_iter().zip(classes).map(move |(keys, class)| {
+            let positive = flags.as_mut().and_then(Iterator::next).map_or_else(|| Self::truth_of(&rows, Part::Column(class)).positive, Cow::from);
+            Self { keys: keys.into(), positive, weights: rows.weights.into(), weighting: rows.shape.weighting }
+        })
+    }
+
+
     pub fn of(rows: &Rows<'a>, part: Part) -> Self {
         let keys = match part {
             Part::Column(index) => column(rows.keys, rows.shape.width, index),

@@ -1,34 +1,40 @@
-//! Finds a key's place among sorted keys in nearly constant time.
+//! Finds keys' places among sorted keys in nearly constant time.
+
+use std::hint::select_unpredictable;
 
 use crate::score::Key;
 
-/// Sorted, distinct keys (the rungs) under a two-level index. The second level adapts to the
-/// density in each span of the first, so skewed scores and outliers cost little.
+/// Sorted, distinct keys (the rungs) under an index of cells, most of which hold no rung. Where the rungs
+/// bunch, the index has spans of cells that adapt to them, so skewed scores and outliers cost little.
 pub struct Ladder {
-    /// Ends in [`PADDING`] keys that no score has, so that a lookup may read past the last rung.
+    /// Ends in [`NEAR`] keys that no score has, so that a lookup may read past the last rung.
     rungs: Vec<Key>,
     top: Scale,
+    /// Empty where `top` leads straight to the cells.
     spans: Vec<Scale>,
-    /// The rungs before each cell.
+    /// Twice the rungs before each cell, plus one if it holds any. So an empty cell is its keys' slot.
     cells: Vec<u32>,
 }
 
-const PADDING: usize = 2;
+/// A cell with this many rungs is crowded, and is searched.
+const NEAR: usize = 3;
+const BATCH: usize = 256;
 
 /// Maps keys to consecutive cells without changing their order.
 #[derive(Clone, Copy)]
 pub struct Scale {
-    low: Key,
     shift: u32,
-    first: u32,
+    low: u64,
     last: u32,
+    first: u32,
 }
 
 impl Scale {
-    /// At most `cells` cells, or two, over the keys from `low` to `high`, numbered from `first`.
+    /// About `cells` cells over the keys from `low` to `high` and one beyond each, numbered from `first`.
     pub fn new(low: Key, high: Key, cells: usize, first: usize) -> Self {
-        let shift = (Key::BITS - (high - low).leading_zeros()).saturating_sub(cells.max(2).ilog2());
-        Self { low, shift, first: first as u32, last: ((high - low) >> shift) as u32 }
+        let shift = (Key::BITS - (high - low).leading_zeros()).saturating_sub(cells.max(2).ilog2()).max(1);
+        let low = (low >> shift).wrapping_sub(1);
+        Self { shift, low, last: (high >> shift).wrapping_sub(low) as u32 + 1, first: first as u32 }
     }
 
     fn over(keys: &[Key], cells: usize, first: usize) -> Self {
@@ -37,7 +43,10 @@ impl Scale {
 
     #[inline(always)]
     pub fn cell(&self, key: Key) -> usize {
-        self.first as usize + (key.saturating_sub(self.low) >> self.shift).min(u64::from(self.last)) as usize
+        let (cell, last) = ((key >> self.shift).wrapping_sub(self.low) as i64, i64::from(self.last));
+        // The compiler would otherwise branch, and keys fall on either side at random.
+        let cell = select_unpredictable(cell < last, cell, last);
+        self.first as usize + select_unpredictable(cell < 0, 0, cell) as usize
     }
 
     pub fn end(&self) -> usize {
@@ -47,51 +56,79 @@ impl Scale {
 
 impl Ladder {
     /// `lookups` says how large an index will repay building it.
-    pub fn new(mut rungs: Vec<Key>, lookups: usize) -> Self {
-        let cells_a_rung = (lookups / (2 * rungs.len() + 1)).clamp(2, if rungs.len() < 2048 { 16 } else { 4 });
-        let top = Scale::over(&rungs, (lookups / 256).min(8 * rungs.len()).min(4096), 0);
-        let mut spans = Vec::with_capacity(top.end());
-        let mut cells = Vec::with_capacity(cells_a_rung * rungs.len() + 2 * top.end() + 1);
-        cells.push(0u32);
-        let mut rest = rungs.as_slice();
-        for span in 0..top.end() {
-            let (inside, after) = rest.split_at(rest.partition_point(|&rung| top.cell(rung) <= span));
-            let scale = Scale::over(inside, cells_a_rung * inside.len(), cells.len() - 1);
-            cells.resize(scale.end() + 1, 0);
-            inside.iter().for_each(|&rung| cells[scale.cell(rung) + 1] += 1);
-            spans.push(scale);
-            rest = after;
+    pub fn new(rungs: Vec<Key>, lookups: usize) -> Self {
+        let cells = (lookups / 2).min(1 << 16).min(256 * rungs.len()).max((lookups / 2).clamp(2 * rungs.len(), 8 * rungs.len()));
+        let mut ladder = Self { top: Scale::over(&rungs, cells, 0), spans: Vec::new(), cells: Vec::new(), rungs };
+        let crowded = |few: &&[Key]| ladder.top.cell(few[0]) == ladder.top.cell(few[NEAR]);
+        if ladder.rungs.windows(NEAR + 1).step_by(7).filter(crowded).count() > ladder.rungs.len() / 7 / 8 {
+            ladder.divide((cells / ladder.rungs.len()).min(16), (lookups / 256).min(8 * ladder.rungs.len()).min(4096));
         }
+        let mut cells = vec![0u32; ladder.spans.last().unwrap_or(&ladder.top).end() + 1];
+        ladder.rungs.iter().for_each(|&rung| cells[ladder.cell(rung)] += 2);
         let mut before = 0;
         for cell in &mut cells {
-            before += *cell;
-            *cell = before;
+            (*cell, before) = (before + u32::from(*cell > 0), before + *cell);
         }
-        rungs.extend([Key::MAX; PADDING]);
-        Self { rungs, top, spans, cells }
+        ladder.cells = cells;
+        ladder.rungs.extend([Key::MAX; NEAR]);
+        ladder
+    }
+
+    fn divide(&mut self, cells_a_rung: usize, spans: usize) {
+        self.top = Scale::over(&self.rungs, spans, 0);
+        let mut rest = self.rungs.as_slice();
+        for span in 0..self.top.end() {
+            let (inside, after) = rest.split_at(rest.partition_point(|&rung| self.top.cell(rung) <= span));
+            self.spans.push(Scale::over(inside, cells_a_rung * inside.len(), self.spans.last().map_or(0, Scale::end)));
+            rest = after;
+        }
     }
 
     /// One slot for each rung, and one for the gap on either side of it.
     pub fn slots(&self) -> usize {
-        2 * (self.rungs.len() - PADDING) + 1
+        2 * (self.rungs.len() - NEAR) + 1
     }
 
-    /// `2 * i + 1` for a key on rung `i`, and `2 * i` for one in the gap before it.
-    #[inline(always)]
-    pub fn slot(&self, key: Key) -> usize {
-        let cell = self.spans[self.top.cell(key)].cell(key);
-        let bounds = &self.cells[cell..cell + 2];
-        let (first, end) = (bounds[0] as usize, bounds[1] as usize);
-        if end - first > 2 {
-            return self.crowded_slot(key, first, end);
+    /// Gives `take` the slots of the keys, some at a time, with the place of the first among the keys.
+    /// A key on rung `i` has slot `2 * i + 1`, and one in the gap before it `2 * i`.
+    #[inline]
+    pub fn locate(&self, keys: &[Key], mut take: impl FnMut(usize, &[u32])) {
+        let mut slots = [0; BATCH];
+        for (index, keys) in keys.chunks(BATCH).enumerate() {
+            self.slots_of(keys, &mut slots);
+            take(index * BATCH, &slots[..keys.len()]);
         }
-        let near = &self.rungs[first..first + 2];
-        let passed = |rung: Key| usize::from(rung < key) + usize::from(rung <= key);
-        2 * first + passed(near[0]) + passed(near[1])
+    }
+
+    #[inline(always)]
+    fn cell(&self, key: Key) -> usize {
+        let span = self.top.cell(key);
+        self.spans.get(span).map_or(span, |scale| scale.cell(key))
+    }
+
+    /// Short loops with no branch on the data, so that many lookups are in flight at once.
+    fn slots_of(&self, keys: &[Key], slots: &mut [u32; BATCH]) {
+        let (top, cells, rungs) = (Scale { first: 0, ..self.top }, &self.cells[..], &self.rungs[..]);
+        match self.spans.is_empty() {
+            true => slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = cells[top.cell(key)]),
+            false => slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = cells[self.cell(key)]),
+        }
+        let (mut unsettled, mut count) = ([0u8; BATCH], 0);
+        for (index, slot) in slots[..keys.len()].iter().enumerate() {
+            unsettled[count % BATCH] = index as u8;
+            count += *slot as usize & 1;
+        }
+        for index in unsettled[..count].iter().map(|&index| usize::from(index)) {
+            let (key, first) = (keys[index], slots[index] as usize / 2);
+            let near = &rungs[first..first + NEAR];
+            let passed = |rung: Key| usize::from(rung < key) + usize::from(rung <= key);
+            slots[index] = if near[2] <= key { self.search(key, first) } else { 2 * first + passed(near[0]) + passed(near[1]) } as u32;
+        }
     }
 
     #[cold]
-    fn crowded_slot(&self, key: Key, first: usize, end: usize) -> usize {
+    fn search(&self, key: Key, first: usize) -> usize {
+        let end = self.cells[self.cell(key) + 1] as usize / 2;
         let rung = first + self.rungs[first..end].partition_point(|&rung| rung < key);
         2 * rung + usize::from(self.rungs[rung] == key)
     }

@@ -129,11 +129,11 @@ impl Scratch {
     fn arrange(&mut self, splitters: &Ladder, keys: &mut [Key], positive: &[bool], weights: &mut [f64]) -> Vec<u32> {
         let mut starts = vec![0u32; 2 * splitters.slots() + 1];
         self.bins.resize(keys.len(), 0);
-        for ((bin, &key), &positive) in self.bins.iter_mut().zip(&*keys).zip(positive) {
-            let index = 2 * splitters.slot(key) + usize::from(positive);
-            starts[index + 1] += 1;
-            *bin = index as u16;
-        }
+        splitters.locate(keys, |first, slots| {
+            let cells = self.bins[first..].iter_mut().zip(slots).zip(&positive[first..]);
+            cells.for_each(|((bin, &slot), &positive)| *bin = 2 * slot as u16 + u16::from(positive));
+        });
+        self.bins.iter().for_each(|&bin| starts[usize::from(bin) + 1] += 1);
         (1..starts.len()).for_each(|bin| starts[bin] += starts[bin - 1]);
         scatter(keys, &mut self.keys, &self.bins, &starts);
         scatter(weights, &mut self.weights, &self.bins, &starts);

@@ -21,11 +21,18 @@ pub struct Placed {
 impl Placed {
     pub fn new(cells: &Cells, cuts: &[Key]) -> Self {
         let ladder = Ladder::new(distinct(&[&cells.positive_keys(), cuts].concat()), cells.keys.len());
-        let place = |(&key, &positive): (&Key, &bool)| 2 * ladder.slot(key) as u32 + u32::from(positive);
-        let places = match cells.keys.len() {
-            0..WORTH_SHARING => cells.keys.iter().zip(&*cells.positive).map(place).collect(),
-            _ => cells.keys.par_iter().zip(&*cells.positive).map(place).collect(),
+        let mut places = vec![0; cells.keys.len()];
+        let place = |(share, places): (usize, &mut [u32])| {
+            let start = share * WORTH_SHARING;
+            ladder.locate(&cells.keys[start..start + places.len()], |first, slots| {
+                let cells = places[first..].iter_mut().zip(slots).zip(&cells.positive[start + first..]);
+                cells.for_each(|((place, slot), &positive)| *place = 2 * slot + u32::from(positive));
+            });
         };
+        match places.len() {
+            0..WORTH_SHARING => place((0, &mut places)),
+            _ => places.par_chunks_mut(WORTH_SHARING).enumerate().for_each(place),
+        }
         Self { keys: (0..ladder.slots()).map(|slot| ladder.key(slot)).collect(), places, weighting: cells.weighting }
     }
 

@@ -6,7 +6,7 @@ use super::merge::Merged;
 use super::{Cells, Part, Ranking, Spill, Totals, extent_of};
 use crate::Result;
 use crate::input::{Collapsed, Contents, Rows, Shape, Table, Task};
-use crate::parallel::WORTH_SHARING;
+use crate::parallel::{self, WORTH_SHARING};
 use crate::score::Key;
 
 pub struct Store {
@@ -115,6 +115,21 @@ impl<'a> Scope<'a> {
             Some(rows) => Ok(extent_of(Cells::of(&rows, part).keys.iter().copied())),
             None => self.ranked(part, |ranking| ranking.extent()),
         }
+    }
+
+    /// Ranks every class, on all threads.
+    pub fn each_class<T: Send>(&self, work: impl Fn(&dyn Ranking) -> Result<T> + Sync) -> Result<Vec<T>> {
+        let width = self.shape().width;
+        let Some(rows) = self.rows() else {
+            return parallel::try_map(width, self.cells(), |class| self.ranked(Part::Column(class), &work));
+        };
+        // The copies that are in use at once stay a small part of the table.
+        let together = (width / 32).clamp(1, 16);
+        let some = |index: usize| {
+            let classes = Cells::of_classes(&rows, index * together..width.min((index + 1) * together));
+            classes.map(|cells| work(&cells.rank())).collect::<Result<Vec<T>>>()
+        };
+        Ok(parallel::try_map(width.div_ceil(together), rows.keys.len(), some)?.into_iter().flatten().collect())
     }
 
     pub fn ranked<T>(&self, part: Part, work: impl FnOnce(&dyn Ranking) -> T) -> T {

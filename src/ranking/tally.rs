@@ -32,9 +32,21 @@ pub fn steps(sides: &[Vec<Piece>; 2], detail: Detail) -> Vec<Step> {
 
 /// How many keys fall in each slot.
 pub fn count<'a>(ladder: &Ladder, pieces: impl IntoIterator<Item = &'a [Key]>) -> Vec<u64> {
+    // With few slots, most keys fall in the same one, and each count would wait for the last.
+    if ladder.slots() < 512 {
+        let mut lanes = vec![[0; 4]; ladder.slots()];
+        for piece in pieces {
+            ladder.locate(piece, |_, slots| {
+                let (fours, rest) = slots.as_chunks::<4>();
+                fours.iter().for_each(|four| (0..4).for_each(|lane| lanes[four[lane] as usize][lane] += 1));
+                rest.iter().for_each(|&slot| lanes[slot as usize][0] += 1);
+            });
+        }
+        return lanes.iter().map(|lanes| lanes.iter().sum()).collect();
+    }
     let mut counts = vec![0; ladder.slots()];
     for piece in pieces {
-        piece.iter().for_each(|&key| counts[ladder.slot(key)] += 1);
+        ladder.locate(piece, |_, slots| slots.iter().for_each(|&slot| counts[slot as usize] += 1));
     }
     counts
 }
@@ -42,7 +54,9 @@ pub fn count<'a>(ladder: &Ladder, pieces: impl IntoIterator<Item = &'a [Key]>) -
 fn weigh(ladder: &Ladder, pieces: &[Piece]) -> Vec<Sum> {
     let mut sums = vec![Sum::default(); ladder.slots()];
     for piece in pieces {
-        piece.keys.iter().zip(piece.weights).for_each(|(&key, &weight)| sums[ladder.slot(key)].add(weight));
+        ladder.locate(piece.keys, |first, slots| {
+            slots.iter().zip(&piece.weights[first..]).for_each(|(&slot, &weight)| sums[slot as usize].add(weight));
+        });
     }
     sums
 }

@@ -27,7 +27,7 @@ impl LabelCache {
     #[inline(always)]
     fn entry(&mut self, text: &[u8]) -> &mut u32 {
         match *text {
-            [byte] => &mut self.by_byte[usize::from(byte)],
+            [byte @ 1..=u8::MAX] => &mut self.by_byte[usize::from(byte)],
             _ => self.longer_entry(text),
         }
     }
@@ -58,14 +58,26 @@ impl Converter<'_> {
                     self.labels.lists.get(list).into_iter().flatten().for_each(|&class| flags[class as usize] = true);
                 }
             }
-            (&[column], _) if self.reading.shape.task == Task::Multiclass => {
-                table.classes.extend((0..rows).map(|row| self.label(block, row, column)))
-            }
-            (&[column], _) => table.flags.extend((0..rows).map(|row| self.label(block, row, column) == 1)),
-            (columns, _) => (0..rows)
-                .for_each(|row| table.flags.extend(columns.iter().map(|&column| self.label(block, row, column) == 1))),
+            (columns, _) if self.reading.shape.task == Task::Multiclass => self.each_label(block, columns, &mut table.classes, |class| class),
+            (columns, _) => self.each_label(block, columns, &mut table.flags, |flag| flag == 1),
         }
         self.batch.table = table;
+    }
+
+    /// Labels are mostly one byte long, and those are looked up in bulk.
+    fn each_label<T>(&mut self, block: &impl Block, columns: &[usize], labels: &mut Vec<T>, meaning: impl Fn(u32) -> T) {
+        self.bytes.clear();
+        block.bytes(columns, &mut self.bytes);
+        let (by_byte, mut any_bits) = (&self.labels.by_byte, 0);
+        labels.extend(self.bytes.iter().map(|&byte| {
+            any_bits |= by_byte[usize::from(byte)];
+            meaning(by_byte[usize::from(byte)])
+        }));
+        if any_bits == UNSEEN {
+            for (row, labels) in labels.chunks_exact_mut(columns.len()).enumerate() {
+                labels.iter_mut().zip(columns).for_each(|(label, &column)| *label = meaning(self.label(block, row, column)));
+            }
+        }
     }
 
     #[inline(always)]

@@ -12,7 +12,7 @@ use super::columns::{Layout, Reading};
 use super::dictionary::{Texts, push_cell};
 use super::{Options, Table};
 use crate::error::Place;
-use crate::{Error, Result};
+use crate::Error;
 use label_column::LabelCache;
 
 /// Some rows of a file.
@@ -23,7 +23,11 @@ pub trait Block {
     fn text<'a>(&'a self, row: usize, column: usize, scratch: &'a mut Vec<u8>) -> &'a [u8];
 
     /// Appends these columns' numbers row by row, with NaN for each cell whose text must be looked at.
-    fn numbers(&self, columns: &[usize], numbers: &mut Vec<f64>);
+    /// `point` is the decimal mark that the cells' text is to have.
+    fn numbers(&self, columns: &[usize], point: u8, numbers: &mut Vec<f64>);
+
+    /// Appends these columns' cells row by row, each as its only byte, or as 0 if its text must be looked at.
+    fn bytes(&self, columns: &[usize], bytes: &mut Vec<u8>);
 
     /// Appends a list of numbers without going through its text, if the format can.
     fn list(&self, _row: usize, _column: usize, _numbers: &mut Vec<f64>) -> bool {
@@ -61,21 +65,6 @@ pub struct Sighting {
     pub place: Option<Place>,
 }
 
-/// Where batches go, in file order.
-pub struct Sink<'a> {
-    /// Also gets the lines or rows before the batch.
-    pub take: &'a mut (dyn FnMut(&mut Batch, u64) -> Result<()> + Send),
-    pub earlier: u64,
-}
-
-impl Sink<'_> {
-    /// `extent` is the lines or rows that the batch's block covers.
-    pub fn take(&mut self, batch: &mut Batch, extent: u64) -> Result<()> {
-        self.earlier += extent;
-        (self.take)(batch, self.earlier - extent)
-    }
-}
-
 /// One worker's means of converting. It goes a column at a time, and looks closer only at the odd cell.
 pub struct Converter<'a> {
     layout: &'a Layout,
@@ -83,6 +72,7 @@ pub struct Converter<'a> {
     options: &'a Options,
     labels: LabelCache,
     numbers: Vec<f64>,
+    bytes: Vec<u8>,
     scratch: Vec<u8>,
     faults: Faults<'a>,
     batch: Batch,
@@ -149,8 +139,7 @@ impl<'a> Converter<'a> {
             fillers: Vec::new(),
             missing: Vec::new(),
         };
-        let batch = Batch { table: Table::new(reading.shape), ..Batch::default() };
-        Self {
+                Self {
             layout,
             reading,
             options,
@@ -158,7 +147,7 @@ impl<'a> Converter<'a> {
             numbers: Vec::new(),
             scratch: Vec::new(),
             faults,
-            batch,
+ bytes: Vec::new(), batch: Batch::default(),
         }
     }
 
@@ -168,7 +157,7 @@ impl<'a> Converter<'a> {
         self.faults.fillers.clear();
         self.faults.missing.clear();
         self.batch.table.clear();
-        self.batch.table.rows = block.rows();
+        (self.batch.table.shape, self.batch.table.rows) = (self.reading.shape, block.rows());
         self.batch.new_labels.clear();
         self.read_scores(block);
         self.read_labels(block);

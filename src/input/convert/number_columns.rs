@@ -50,7 +50,7 @@ impl Converter<'_> {
     /// Fills `self.numbers`, with 0 where there is a fault.
     fn read_numbers(&mut self, block: &impl Block, columns: &[usize], what: &str) -> Commas {
         let mut commas = Commas::default();
-        block.numbers(columns, &mut self.numbers);
+        block.numbers(columns, b'.', &mut self.numbers);
         if self.numbers.iter().any(|number| number.abs() > 0.0) {
             commas.note(Marks::Plain);
         }
@@ -63,9 +63,12 @@ impl Converter<'_> {
                 .in_column(&names[column])
                 .remedy("save the numbers without thousands separators, or with a decimal point")
         };
-        let mut grouped_point = None;
+        let (mut grouped_point, mut with_commas) = (None, Vec::new());
+        if columns.iter().any(|&column| block.text(0, column, &mut self.scratch).contains(&b',')) {
+            block.numbers(columns, b',', &mut with_commas);
+        }
         for (row, numbers) in self.numbers.chunks_exact_mut(columns.len()).enumerate() {
-            for (number, &column) in numbers.iter_mut().zip(columns) {
+            for (index, (number, &column)) in numbers.iter_mut().zip(columns).enumerate() {
                 if !number.is_nan() {
                     if grouped_point.is_none()
                         && number.abs() >= 1.0
@@ -73,6 +76,12 @@ impl Converter<'_> {
                     {
                         grouped_point = Some((row, column));
                     }
+                    continue;
+                }
+                *number = with_commas.get(row * columns.len() + index).copied().unwrap_or(f64::NAN);
+                // Once the commas are known to be decimal, only a number such as 1,234 says anything new.
+                let is_doubtful = |text: &[u8]| commas.doubtful_comma.is_none() && is_grouped(text, b',');
+                if !number.is_nan() && commas.has_decimal() && (number.abs() < 1.0 || !is_doubtful(block.text(row, column, &mut self.scratch))) {
                     continue;
                 }
                 *number = 0.0;

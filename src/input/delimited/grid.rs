@@ -8,7 +8,8 @@ use crate::error::Place;
 use crate::input::cell::trimmed;
 use crate::input::convert::Block;
 use crate::input::text_blocks::line_at;
-use crate::input::{number, too_many_columns};
+use crate::input::number::{Span, lone_byte, read_plain};
+use crate::input::too_many_columns;
 use crate::phrase::{counted, quoted};
 
 /// The memory of a [`Grid`], kept from one block to the next.
@@ -41,12 +42,15 @@ impl GridBuffers {
         self.split.read(text, delimiter);
         let broken = self.broken_quote_or_width(text);
         let (split, starts) = (&self.split, &mut self.starts);
-        let (mut regular, mut start) = (broken.is_none() && split.ends().len() == split.records * width, 0);
+        let last_ends = || split.ends().chunks_exact(width).map(|ends| ends[width - 1]);
+        let regular = broken.is_none() && split.ends().len() == split.records * width && last_ends().all(|end| ends_record(text, end));
         starts.clear();
-        starts.extend(split.ends().chunks_exact(width).map(|ends| {
-            regular &= ends_record(text, ends[width - 1]);
-            after_breaks(text, std::mem::replace(&mut start, ends[width - 1] as usize + 1)) as u32
-        }));
+        starts.push(0);
+        starts.extend(last_ends().map(|end| end + 1));
+        starts.pop();
+        if !split.has_single_breaks {
+            starts.iter_mut().for_each(|start| *start = after_breaks(text, *start as usize) as u32);
+        }
         if regular {
             return (Grid { text, width, header, starts, ends: split.ends() }, None);
         }
@@ -163,6 +167,26 @@ impl Grid<'_> {
         let start = if column == 0 { self.starts[row] } else { self.ends[cell - 1] + 1 };
         start as usize..self.ends[cell] as usize
     }
+
+    /// Appends what `read` makes of these columns' spans, row by row.
+    #[inline]
+    fn gather<T>(&self, columns: &[usize], out: &mut Vec<T>, read: impl Fn(Span) -> T) {
+        let rows = self.ends.chunks_exact(self.width).zip(self.starts);
+        match *columns {
+            [0] => out.extend(rows.map(|(ends, &start)| read([start, ends[0]]))),
+            [column] => out.extend(rows.map(|(ends, _)| read([ends[column - 1] + 1, ends[column]]))),
+            _ => {
+                let runs: Vec<&[usize]> = columns.chunk_by(|a, b| a + 1 == *b).collect();
+                for (ends, &start) in rows {
+                    for run in &runs {
+                        out.extend((run[0] == 0).then(|| read([start, ends[0]])));
+                        let ends = &ends[run[0].max(1) - 1..=run[run.len() - 1]];
+                        out.extend(ends.iter().zip(&ends[1..]).map(|(&before, &end)| read([before + 1, end])));
+                    }
+                }
+            }
+        }
+    }
 }
 
 impl Block for Grid<'_> {
@@ -175,8 +199,14 @@ impl Block for Grid<'_> {
         cell_text(&self.text[self.span(row, column)], scratch)
     }
 
-    fn numbers(&self, columns: &[usize], numbers: &mut Vec<f64>) {
-        number::read_plain(self.text, self.rows(), columns, |row, column| self.span(row, column), numbers);
+    fn numbers(&self, columns: &[usize], point: u8, numbers: &mut Vec<f64>) {
+        let mut spans = Vec::with_capacity(self.rows() * columns.len());
+        self.gather(columns, &mut spans, |span| span);
+        read_plain(self.text, &spans, point, numbers);
+    }
+
+    fn bytes(&self, columns: &[usize], bytes: &mut Vec<u8>) {
+        self.gather(columns, bytes, |span| lone_byte(self.text, span));
     }
 
     fn is_filler(&self, row: usize) -> bool {

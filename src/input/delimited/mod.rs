@@ -11,8 +11,8 @@ pub mod reference;
 pub(super) use dialect::Dialect;
 pub(super) use scan::last_break;
 
-use super::convert::{Converter, Sink};
-use super::pipeline;
+use super::convert::Converter;
+use super::pipeline::{self, Sink};
 use super::text_blocks::TextBlocks;
 use crate::Result;
 use grid::GridBuffers;
@@ -27,17 +27,14 @@ pub(super) fn read<'a>(
     blocks.delimiter = Some(dialect.delimiter);
     sink.earlier = dialect.lines_before;
     let state = || (converter(), GridBuffers::default(), Vec::new());
-    pipeline::run(blocks, sink, state, |(converter, buffers, squeezed), block, turn| {
-        let mut text = match block.text() {
-            Ok(text) => text,
-            Err(error) => return turn.with(|sink| Err(error.after(sink.earlier))),
-        };
+    pipeline::run(blocks, sink, state, |(converter, buffers, squeezed), block, outlet| {
+        let mut text = block.text()?;
         if dialect.delimiter == b' ' {
             text = squeeze(text, squeezed);
         }
         let (grid, failure) = buffers.grid(text, dialect.delimiter, dialect.width, &dialect.header);
         let batch = converter.convert(&grid, failure);
-        turn.with(|sink| sink.take(batch, buffers.split.lines))
+        outlet.send(batch, buffers.split.lines)
     })
 }
 

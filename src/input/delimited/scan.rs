@@ -2,7 +2,10 @@
 //!
 //! The rules are those of the `csv` crate: a quote opens only at the start of a cell, and `""` inside stands for a quote.
 
+use std::hint::select_unpredictable;
+
 use crate::input::MOST_COLUMNS;
+use crate::input::number::set_bits;
 
 /// One bit for each byte of a chunk.
 #[derive(Clone, Copy)]
@@ -35,13 +38,14 @@ struct Marks {
 
 impl Carry {
     const START: Self = Self { quoted: 0, may_open: 1, closed: 0, broke: 1, returned: 0 };
+    const QUOTED: Self = Self { quoted: u64::MAX, ..Self::START };
 
     #[inline(always)]
-    fn advance(&mut self, classes: Classes) -> Marks {
+    fn advance<const PLAIN: bool>(&mut self, classes: Classes) -> Marks {
         let Classes { delimiters, feeds, returns, mut quotes } = classes;
         let separators = delimiters | feeds | returns;
-        let (mut quoted, mut strays) = (self.quoted, 0);
-        if quotes | self.closed != 0 {
+        let (mut quoted, mut strays) = (0, 0);
+        if !PLAIN {
             loop {
                 quoted = prefix_parity(quotes) ^ self.quoted;
                 let misplaced = quotes & quoted & !((separators | quotes) << 1 | self.may_open);
@@ -58,7 +62,7 @@ impl Carry {
         }
         let breaks = (feeds | returns) & !quoted;
         let record_ends = breaks & !(breaks << 1 | self.broke);
-        let lines = returns | feeds & !(returns << 1 | self.returned);
+        let lines = if PLAIN { feeds } else { returns | feeds & !(returns << 1 | self.returned) };
         (self.may_open, self.broke, self.returned) = ((separators | quotes) >> 63, breaks >> 63, returns >> 63);
         Marks { delimiters: delimiters & !quoted, breaks, record_ends, strays, lines }
     }
@@ -70,51 +74,46 @@ fn prefix_parity(bits: u64) -> u64 {
     [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
 }
 
-/// Calls `visit` with each chunk's offset and marks until it says to stop. True if the text ends inside quotes.
+/// Folds each chunk's offset and marks into `state`, until `visit` says to stop. Also says whether the text ends
+/// inside quotes. A `PLAIN` text has no quote and no CR.
 #[inline(always)]
-fn each_chunk(text: &[u8], delimiter: u8, visit: impl FnMut(usize, Marks) -> bool) -> bool {
+fn each_chunk<const PLAIN: bool, S>(text: &[u8], delimiter: u8, carry: Carry, state: S, visit: impl Fn(&mut S, usize, Marks) -> bool) -> (S, bool) {
     #[inline(always)]
-    fn with(
+    fn with<const PLAIN: bool, S>(
         text: &[u8],
         delimiter: u8,
+        (mut carry, mut state): (Carry, S),
         find: impl Fn(&[u8; 64], u8) -> u64,
-        mut visit: impl FnMut(usize, Marks) -> bool,
-    ) -> bool {
-        let mut carry = Carry::START;
+        visit: impl Fn(&mut S, usize, Marks) -> bool,
+    ) -> (S, bool) {
         let (chunks, rest) = text.as_chunks::<64>();
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
         for index in 0..=chunks.len() {
             let chunk = chunks.get(index).unwrap_or(&last);
-            let classes = Classes {
-                delimiters: find(chunk, delimiter),
-                feeds: find(chunk, b'\n'),
-                returns: find(chunk, b'\r'),
-                quotes: find(chunk, b'"'),
-            };
-            if !visit(64 * index, carry.advance(classes)) {
+            let (returns, quotes) = if PLAIN { (0, 0) } else { (find(chunk, b'\r'), find(chunk, b'"')) };
+            let classes = Classes { delimiters: find(chunk, delimiter), feeds: find(chunk, b'\n'), returns, quotes };
+            if !visit(&mut state, 64 * index, carry.advance::<PLAIN>(classes)) {
                 break;
             }
         }
-        carry.quoted != 0
+        (state, carry.quoted != 0)
     }
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt") {
         use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
         #[target_feature(enable = "avx2,bmi1,popcnt")]
-        fn vectorised(text: &[u8], delimiter: u8, visit: impl FnMut(usize, Marks) -> bool) -> bool {
+        fn vectorised<const PLAIN: bool, S>(text: &[u8], delimiter: u8, start: (Carry, S), visit: impl Fn(&mut S, usize, Marks) -> bool) -> (S, bool) {
             let half = |bytes: &[u8], byte| {
-                u64::from(_mm256_movemask_epi8(_mm256_cmpeq_epi8(
-                    bytemuck::pod_read_unaligned(bytes),
-                    _mm256_set1_epi8(byte as i8),
-                )) as u32)
+                let equal = _mm256_cmpeq_epi8(bytemuck::pod_read_unaligned(bytes), _mm256_set1_epi8(byte as i8));
+                u64::from(_mm256_movemask_epi8(equal) as u32)
             };
-            with(text, delimiter, |chunk, byte| half(&chunk[..32], byte) | half(&chunk[32..], byte) << 32, visit)
+            with::<PLAIN, S>(text, delimiter, start, |chunk, byte| half(&chunk[..32], byte) | half(&chunk[32..], byte) << 32, visit)
         }
         // SAFETY: the processor has these features; that was checked just above.
-        return unsafe { vectorised(text, delimiter, visit) };
+        return unsafe { vectorised::<PLAIN, S>(text, delimiter, (carry, state), visit) };
     }
-    with(text, delimiter, find_by_words, visit)
+    with::<PLAIN, S>(text, delimiter, (carry, state), find_by_words, visit)
 }
 
 /// The bytes equal to `byte`, eight at a time in an ordinary register.
@@ -130,12 +129,17 @@ fn find_by_words(chunk: &[u8; 64], byte: u8) -> u64 {
 
 /// The last CR or LF outside quotes.
 pub fn last_break(text: &[u8], delimiter: u8) -> Option<usize> {
-    let mut last = (0, 0);
-    each_chunk(text, delimiter, |offset, marks| {
-        last = if marks.breaks == 0 { last } else { (offset, marks.breaks) };
-        true
-    });
-    last.1.checked_ilog2().map(|bit| last.0 + bit as usize)
+    let from = |start: usize, carry: Carry| {
+        let ((offset, breaks), _) = each_chunk::<false, _>(&text[start..], delimiter, carry, (0, 0), |last, offset, marks| {
+            *last = if marks.breaks == 0 { *last } else { (offset, marks.breaks) };
+            true
+        });
+        breaks.checked_ilog2().map(|bit| start + offset + bit as usize)
+    };
+    // A line near the end starts either a record or inside quotes. If both readings agree, the rest need not be read.
+    let late = memchr::memrchr(b'\n', &text[..text.len() - text.len() / 32]).map(|feed| feed + 1);
+    let agreed = late.and_then(|late| from(late, Carry::START).filter(|&last| from(late, Carry::QUOTED) == Some(last)));
+    agreed.or_else(|| from(0, Carry::START))
 }
 
 /// Where the cells of a text end.
@@ -151,6 +155,51 @@ pub struct Split {
     pub unclosed_quote: bool,
     /// The split stopped in a record with more cells than the limit.
     pub too_wide: bool,
+    /// Each record is followed by exactly one byte of line break.
+    pub has_single_breaks: bool,
+    /// How many ends to write for each chunk before looking whether it has more, as the last text suggests.
+    usual_ends: usize,
+}
+
+/// A split part of the way through its text.
+struct Tally<'a> {
+    ends: &'a mut [u32],
+    strays: &'a mut Vec<usize>,
+    usual_ends: usize,
+    cells: usize,
+    records: usize,
+    lines: u64,
+    /// The cells up to the chunk in which a record last ended.
+    whole_cells: usize,
+}
+
+impl Tally<'_> {
+    #[inline(always)]
+    fn add(&mut self, offset: usize, marks: Marks) -> bool {
+        let mut bits = marks.delimiters | marks.record_ends;
+        let count = bits.count_ones() as usize;
+        // Writing the usual number, wanted or not, spares a branch that cannot be predicted.
+        let wanted = count.max(self.usual_ends).div_ceil(4);
+        for four in self.ends[self.cells..self.cells + 4 * wanted].as_chunks_mut::<4>().0 {
+            for end in four {
+                *end = offset as u32 + bits.trailing_zeros();
+                bits &= bits.wrapping_sub(1);
+            }
+        }
+        self.cells += count;
+        self.records += marks.record_ends.count_ones() as usize;
+        self.lines += u64::from(marks.lines.count_ones());
+        self.whole_cells = select_unpredictable(marks.record_ends == 0, self.whole_cells, self.cells);
+        if marks.strays != 0 {
+            note_strays(self.strays, offset, marks.strays);
+        }
+        self.cells - self.whole_cells <= MOST_COLUMNS
+    }
+}
+
+#[cold]
+fn note_strays(strays: &mut Vec<usize>, offset: usize, bits: u64) {
+    strays.extend(set_bits(bits).map(|bit| offset + bit));
 }
 
 impl Split {
@@ -160,44 +209,21 @@ impl Split {
 
     /// A last record with no line break is included if it is whole.
     pub fn read(&mut self, text: &[u8], delimiter: u8) {
-        let (mut cells, mut records, mut lines, mut whole_cells) = (0, 0, 0, 0);
-        let (ends, strays) = (&mut self.ends, &mut self.strays);
-        strays.clear();
-        let quoted = each_chunk(
-            text,
-            delimiter,
-            #[inline(always)]
-            |offset, marks| {
-                if ends.len() < cells + 65 {
-                    ends.resize(2 * cells + 1024, 0);
-                }
-                let mut bits = marks.delimiters | marks.record_ends;
-                let count = bits.count_ones() as usize;
-                // Writing eight at a time, wanted or not, spares a branch for each cell.
-                for eight in ends[cells..cells + 64].as_chunks_mut::<8>().0 {
-                    for end in eight {
-                        *end = offset as u32 + bits.trailing_zeros();
-                        bits &= bits.wrapping_sub(1);
-                    }
-                    if bits == 0 {
-                        break;
-                    }
-                }
-                cells += count;
-                records += marks.record_ends.count_ones() as usize;
-                lines += u64::from(marks.lines.count_ones());
-                whole_cells = if marks.record_ends == 0 { whole_cells } else { cells };
-                if marks.strays != 0 {
-                    strays.extend(
-                        (0..64)
-                            .filter(|bit| marks.strays >> bit & 1 == 1)
-                            .map(|bit| offset + bit)
-                            .filter(|&at| at < text.len()),
-                    );
-                }
-                cells - whole_cells <= MOST_COLUMNS
-            },
-        );
+        if self.ends.len() < text.len() + 65 {
+            // Zeroed memory costs nothing until it is written.
+            self.ends = vec![0; text.len() + 1024];
+        }
+        self.strays.clear();
+        let (ends, strays, usual_ends) = (&mut self.ends, &mut self.strays, self.usual_ends);
+        let tally = Tally { ends, strays, usual_ends, cells: 0, records: 0, lines: 0, whole_cells: 0 };
+        let is_plain = memchr::memchr2(b'"', b'\r', text).is_none();
+        let (Tally { mut cells, mut records, lines, whole_cells, .. }, quoted) = match is_plain {
+            true => each_chunk::<true, _>(text, delimiter, Carry::START, tally, Tally::add),
+            false => each_chunk::<false, _>(text, delimiter, Carry::START, tally, Tally::add),
+        };
+        self.strays.retain(|&at| at < text.len());
+        self.has_single_breaks = is_plain && lines == records as u64;
+        self.usual_ends = (64 * cells / text.len().max(1) + 2).min(12);
         self.too_wide = cells - whole_cells > MOST_COLUMNS;
         self.unclosed_quote = quoted && !self.too_wide;
         if !self.too_wide && !quoted && text.last().is_some_and(|&byte| !is_break(byte)) {

@@ -166,9 +166,22 @@ impl Decoded {
         }
     }
 
-    pub fn numbers<'a>(&self, numbers: impl Iterator<Item = &'a mut f64>) {
-        for (row, number) in numbers.enumerate() {
-            *number = if self.starts.is_empty() { self.number(self.value(row)) } else { f64::NAN };
+    fn is_one_value_a_row(&self) -> bool {
+        self.places.is_empty() && self.starts.is_empty()
+    }
+
+    pub fn numbers(&self, rows: usize, numbers: &mut Vec<f64>) {
+        match self.is_one_value_a_row() && self.floats.len() == rows {
+            true => numbers.extend_from_slice(&self.floats),
+            false => numbers.extend((0..rows).map(|row| if self.starts.is_empty() { self.number(self.value(row)) } else { f64::NAN })),
+        }
+    }
+
+    /// Each cell's text if that is one digit, or else 0.
+    pub fn digits(&self, rows: usize, bytes: &mut Vec<u8>) {
+        match self.is_one_value_a_row() && self.integers.len() == rows && self.sense == Sense::Plain {
+            true => bytes.extend(self.integers.iter().map(|&integer| if (0..10).contains(&integer) { b'0' + integer as u8 } else { 0 })),
+            false => bytes.resize(bytes.len() + rows, 0),
         }
     }
 

@@ -12,8 +12,8 @@ use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
-use super::convert::{Block, Converter, Sink};
-use super::pipeline::{self, Feed};
+use super::convert::{Block, Converter};
+use super::pipeline::{self, Feed, Sink};
 use super::sample::Sample;
 use super::{MOST_COLUMNS, too_many_columns};
 use crate::error::Place;
@@ -23,7 +23,7 @@ use column::Decoder;
 use shared_file::SharedFile;
 
 /// Rows are decoded about this many cells at a time, however large their row group is.
-const SLICE_CELLS: u64 = 1 << 21;
+const SLICE_CELLS: u64 = 1 << 17;
 
 pub struct ParquetFile {
     reader: SerializedFileReader<SharedFile>,
@@ -73,10 +73,10 @@ impl ParquetFile {
             RowGroups(0..self.row_groups()),
             sink,
             || (converter(), self.slice()),
-            |(converter, slice), &mut group, turn| {
+            |(converter, slice), &mut group, outlet| {
                 self.each_slice(group, used, slice, |slice| {
                     let batch = converter.convert(slice, None);
-                    turn.with(|sink| sink.take(batch, slice.rows as u64))
+                    outlet.send(batch, slice.rows as u64)
                 })?;
                 progress::advance(self.reader.metadata().row_group(group).compressed_size() as u64);
                 Ok(())
@@ -183,6 +183,20 @@ impl Feed for RowGroups {
 }
 
 impl Slice {
+    /// Appends the columns' cells row by row. `read` appends those of one column.
+    fn interleave<T: Copy + Default>(&self, columns: &[usize], out: &mut Vec<T>, read: impl Fn(&Decoded, usize, &mut Vec<T>)) {
+        if let [only] = *columns {
+            return read(&self.columns[only], self.rows, out);
+        }
+        let (start, mut cells) = (out.len(), Vec::new());
+        out.resize(start + self.rows * columns.len(), T::default());
+        for (offset, &column) in columns.iter().enumerate() {
+            cells.clear();
+            read(&self.columns[column], self.rows, &mut cells);
+            out[start..].chunks_exact_mut(columns.len()).zip(&cells).for_each(|(row, &cell)| row[offset] = cell);
+        }
+    }
+
     fn decode(&mut self, decoders: &mut [(usize, Decoder)], rows: usize) -> Result<()> {
         self.rows = rows;
         guarded(|| {
@@ -201,12 +215,12 @@ impl Block for Slice {
         self.columns[column].text(row, scratch)
     }
 
-    fn numbers(&self, columns: &[usize], numbers: &mut Vec<f64>) {
-        let start = numbers.len();
-        numbers.resize(start + self.rows * columns.len(), 0.0);
-        for (offset, &column) in columns.iter().enumerate() {
-            self.columns[column].numbers(numbers[start..].iter_mut().skip(offset).step_by(columns.len()));
-        }
+    fn numbers(&self, columns: &[usize], _point: u8, numbers: &mut Vec<f64>) {
+        self.interleave(columns, numbers, Decoded::numbers);
+    }
+
+    fn bytes(&self, columns: &[usize], bytes: &mut Vec<u8>) {
+        self.interleave(columns, bytes, Decoded::digits);
     }
 
     fn list(&self, row: usize, column: usize, numbers: &mut Vec<f64>) -> bool {

@@ -11,6 +11,7 @@
 
 pub mod cli;
 
+mod binning;
 mod error;
 mod evaluation;
 mod inference;

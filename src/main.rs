@@ -1,8 +1,10 @@
 //! The `rocap` command.
 
-#[cfg(target_os = "linux")]
-mod huge_pages;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 
 fn main() -> std::process::ExitCode {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    allocator::keep_small_blocks();
     rocap::cli::run(std::env::args_os())
 }

@@ -4,11 +4,11 @@ use super::across::{Samples, one_vs_one};
 use super::outcome::Spread;
 use super::plan::{Plan, Source};
 use super::{Estimate, Line};
+use crate::Result;
 use crate::inference::delong::Delong;
 use crate::inference::{Interval, Jackknife, Method};
 use crate::metrics::{Base, Value, mean};
 use crate::ranking::{Part, Ranking, Scope, Totals};
-use crate::Result;
 
 /// The binary problems of one set of rows.
 #[derive(Default)]

@@ -2,8 +2,9 @@
 
 use super::enough_rows;
 use crate::metrics::Undefined;
+use crate::parallel;
 use crate::ranking::{Cells, Placed, Step, Totals};
-use crate::sum::Moments;
+use crate::sum::{Moments, Sum};
 
 /// The spread of each side's placements, gathered in one pass.
 pub struct Delong {
@@ -45,19 +46,31 @@ fn of_mean(placements: &Moments) -> f64 {
 
 /// The variance of the difference between two models' AUCs on the same rows; `None` if they rank alike.
 pub fn paired_variance(models: [&Cells; 2]) -> Option<Result<f64, Undefined>> {
-    let weight = |row: usize| models[0].weights.get(row).copied().unwrap_or(1.0);
+    const SHARE: usize = 1 << 12;
+    let totals = models[0].totals();
     let place = |cells: &Cells| {
         let (placed, mut amounts) = (Placed::new(cells, &[]), Vec::new());
         placed.weigh(&cells.weights, &mut amounts);
-        (placed.places, Placed::placements(&amounts))
+        let placements = Placed::placements(&amounts);
+        let won =
+            Sum::of(amounts.iter().zip(&placements).skip(1).step_by(2).map(|(amount, placement)| amount * placement));
+        (placed.places, placements, won / totals.positives)
     };
-    let ((places_a, a), (places_b, b)) = rayon::join(|| place(models[0]), || place(models[1]));
-    let mut sides = [Moments::default(); 2];
-    let mut alike = true;
-    for (row, (&place_a, &place_b)) in places_a.iter().zip(&places_b).enumerate() {
-        let difference = b[place_b as usize] - a[place_a as usize];
-        alike &= difference == 0.0;
-        sides[place_a as usize % 2].add(difference, weight(row));
-    }
-    (!alike).then(|| enough_rows(&models[0].totals()).map(|()| sides.iter().map(of_mean).sum()))
+    let ((places_a, a, auc_a), (places_b, b, auc_b)) = rayon::join(|| place(models[0]), || place(models[1]));
+    // The mean placement of either side is the AUC.
+    let scatter = |share: usize| {
+        let (mut sides, mut alike) = ([0.0; 2], true);
+        for row in share * SHARE..places_a.len().min((share + 1) * SHARE) {
+            let difference = b[places_b[row] as usize] - a[places_a[row] as usize];
+            let square = (difference - (auc_b - auc_a)).powi(2) * models[0].weights.get(row).unwrap_or(&1.0);
+            let as_positive = square * f64::from(places_a[row] % 2);
+            (sides, alike) = ([sides[0] + (square - as_positive), sides[1] + as_positive], alike & (difference == 0.0));
+        }
+        (sides, alike)
+    };
+    let shares = parallel::map(places_a.len().div_ceil(SHARE), places_a.len(), scatter);
+    let of_side =
+        |side: usize, count: f64| Sum::of(shares.iter().map(|(sides, _)| sides[side])) / (count * (count - 1.0));
+    let variance = enough_rows(&totals).map(|()| of_side(0, totals.negatives) + of_side(1, totals.positives));
+    (!shares.iter().all(|&(_, alike)| alike)).then_some(variance)
 }

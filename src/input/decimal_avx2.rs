@@ -9,7 +9,10 @@ use bytemuck::{cast, pod_read_unaligned};
 use super::number::{BATCH, Span, set_bits};
 
 pub fn available() -> bool {
-    is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("lzcnt")
+    is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("fma")
+        && is_x86_feature_detected!("bmi1")
+        && is_x86_feature_detected!("lzcnt")
 }
 
 /// Reads each span that is a number with `point` as its decimal mark, if it is neither huge, tiny nor very long.
@@ -24,7 +27,8 @@ pub fn read(text: &[u8], spans: &[Span; BATCH], point: u8, numbers: &mut [f64; B
     while unread != 0 {
         let (mut cut, mut exponents, mut read, some) = ([[0; 2]; 4], [0; 4], [0.0; 4], set_bits(unread).take(4));
         some.clone().enumerate().for_each(|(lane, index)| (cut[lane], exponents[lane]) = bare(text, spans[index]));
-        let scale = |lane: usize, after_point: u32| match (after_point % NO_POINT).wrapping_add_signed(-exponents[lane]) {
+        let scale = |lane: usize, after_point: u32| match (after_point % NO_POINT).wrapping_add_signed(-exponents[lane])
+        {
             _ if after_point == DECLINED => DECLINED,
             0 => NO_POINT,
             places @ 1..63 => places + u32::from(places >= NO_POINT),
@@ -43,7 +47,13 @@ pub fn read(text: &[u8], spans: &[Span; BATCH], point: u8, numbers: &mut [f64; B
 /// Each stage has a loop of its own, which lets the compiler do eight at a time in the plain ones.
 #[inline]
 #[target_feature(enable = "avx2,fma,bmi1,lzcnt")]
-fn read_digits<const N: usize>(text: &[u8], spans: &[Span; N], point: u8, scale: impl Fn(usize, u32) -> u32, numbers: &mut [f64; N]) -> u64 {
+fn read_digits<const N: usize>(
+    text: &[u8],
+    spans: &[Span; N],
+    point: u8,
+    scale: impl Fn(usize, u32) -> u32,
+    numbers: &mut [f64; N],
+) -> u64 {
     let Some(last_window) = text.len().checked_sub(WINDOW) else { return u64::MAX };
     let firsts: [u8; N] = from_fn(|index| text.get(spans[index][0] as usize).copied().unwrap_or(0));
     let (mut offsets, mut lengths) = ([0; N], [0; N]);
@@ -66,7 +76,9 @@ fn read_digits<const N: usize>(text: &[u8], spans: &[Span; N], point: u8, scale:
         places[index] = (2 * scale(index, after_point) + u32::from(firsts[index] == b'-')) as u8;
     }
     let (scales, mut declined) = (&*SCALES, 0);
-    for ((fours, places), numbers) in fours.as_chunks().0.iter().zip(places.as_chunks().0).zip(numbers.as_chunks_mut().0).rev() {
+    for ((fours, places), numbers) in
+        fours.as_chunks().0.iter().zip(places.as_chunks().0).zip(numbers.as_chunks_mut().0).rev()
+    {
         declined = declined << 4 | scaled(fours, places, scales, numbers);
     }
     declined
@@ -81,7 +93,9 @@ fn bare(text: &[u8], [mut start, mut end]: Span) -> (Span, i32) {
     let digit = |byte: u8| i32::from(byte - b'0');
     let (length, sign, value) = match text[start as usize..end as usize] {
         [.., b'e' | b'E', sign @ (b'-' | b'+'), ones @ b'0'..=b'9'] => (3, sign, digit(ones)),
-        [.., b'e' | b'E', sign @ (b'-' | b'+'), tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => (4, sign, 10 * digit(tens) + digit(ones)),
+        [.., b'e' | b'E', sign @ (b'-' | b'+'), tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => {
+            (4, sign, 10 * digit(tens) + digit(ones))
+        }
         _ => (0, b'+', 0),
     };
     ([start, end - length], if sign == b'-' { -value } else { value })
@@ -99,7 +113,8 @@ fn scaled(fours: &[__m256i; 4], places: &[u8; 4], scales: &Scales, numbers: &mut
     let [second, fourth]: [__m128i; 2] = cast(_mm256_shuffle_ps::<0b11_01_11_01>(left, right));
     let hundred_million = _mm256_set1_pd(1e8);
     let leading = _mm256_fmadd_pd(_mm256_cvtepi32_pd(second), hundred_million, _mm256_cvtepi32_pd(third));
-    let is_exact = _mm_and_si128(_mm_cmpeq_epi32(first, _mm_setzero_si128()), _mm_cmplt_epi32(second, _mm_set1_epi32(90_000_000)));
+    let is_exact =
+        _mm_and_si128(_mm_cmpeq_epi32(first, _mm_setzero_si128()), _mm_cmplt_epi32(second, _mm_set1_epi32(90_000_000)));
     // The whole number and the power of ten are each the sum of two floats, which gives their product to about 100 bits.
     let trailing = _mm256_cvtepi32_pd(fourth);
     let whole = _mm256_fmadd_pd(leading, hundred_million, trailing);
@@ -107,7 +122,11 @@ fn scaled(fours: &[__m256i; 4], places: &[u8; 4], scales: &Scales, numbers: &mut
     let (even, odd) = (_mm256_set_m128d(factor(2), factor(0)), _mm256_set_m128d(factor(3), factor(1)));
     let (factor, factor_rest) = (_mm256_unpacklo_pd(even, odd), _mm256_unpackhi_pd(even, odd));
     let product = _mm256_mul_pd(whole, factor);
-    let rest = _mm256_fmadd_pd(whole_rest, factor, _mm256_fmadd_pd(whole, factor_rest, _mm256_fmsub_pd(whole, factor, product)));
+    let rest = _mm256_fmadd_pd(
+        whole_rest,
+        factor,
+        _mm256_fmadd_pd(whole, factor_rest, _mm256_fmsub_pd(whole, factor, product)),
+    );
     // The true value lies between these two, so if they round alike it does too.
     let nudged = |doubt: f64| _mm256_add_pd(product, _mm256_fmadd_pd(product, _mm256_set1_pd(doubt), rest));
     let (above, below) = (nudged(1e-28), nudged(-1e-28));
@@ -129,9 +148,12 @@ fn digits(window: &[u8], length: usize, point: u8) -> (__m256i, u32, i32) {
     struct Edge([[u8; 33]; 2]);
     static EDGE: Edge = Edge([[0; 33], [0xff; 33]]);
     let mask = |from: usize| pod_read_unaligned(&EDGE.0.as_flattened()[from..from + 32]);
-    let values = |bytes: &[u8], mask| _mm256_and_si256(_mm256_xor_si256(pod_read_unaligned(bytes), _mm256_set1_epi8(b'0' as i8)), mask);
+    let values = |bytes: &[u8], mask| {
+        _mm256_and_si256(_mm256_xor_si256(pod_read_unaligned(bytes), _mm256_set1_epi8(b'0' as i8)), mask)
+    };
     let in_place = values(&window[1..], mask(length + 1));
-    let after_point = _mm256_movemask_epi8(_mm256_cmpeq_epi8(in_place, _mm256_set1_epi8((point ^ b'0') as i8))).leading_zeros();
+    let after_point =
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(in_place, _mm256_set1_epi8((point ^ b'0') as i8))).leading_zeros();
     // The digits before the point move one place to the right, over it.
     let digits = _mm256_blendv_epi8(values(&window[..32], mask(length)), in_place, mask(after_point as usize + 1));
     let others = _mm256_movemask_epi8(_mm256_adds_epu8(digits, _mm256_set1_epi8(127 - 9)));

@@ -7,14 +7,14 @@ use foldhash::fast::{FixedState, RandomState};
 
 /// A text of up to 15 bytes with its length in the last one, or the hash and place of a longer one.
 /// Most comparisons then need no second trip to memory.
-type Packed = [u64; 2];
+pub type Packed = [u64; 2];
 
 const LONG: u64 = 0xff << 56;
 
 /// A column of texts.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Texts {
-    packed: Vec<Packed>,
+    pub(super) packed: Vec<Packed>,
     /// The longer texts, each after its length.
     long: Vec<u8>,
 }
@@ -42,13 +42,32 @@ impl Texts {
         packed
     }
 
+    pub fn bytes(&self) -> usize {
+        16 * self.len() + self.long.len()
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        let moved = |&[low, high]: &Packed| [low, if high < LONG { high } else { high + self.long.len() as u64 }];
+        self.packed.extend(other.packed.iter().map(moved));
+        self.long.extend(&other.long);
+    }
+
+    /// A hash that is the same for the same text in any column.
+    #[inline]
+    pub fn digest(packed: Packed) -> u64 {
+        hashed(&FixedState::default(), packed)
+    }
+
     pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
         let rows = self.packed.len();
         super::table::retain_rows(&mut self.packed, rows, keep);
     }
 
     pub fn get(&self, index: usize) -> &[u8] {
-        let packed = &self.packed[index];
+        self.unpacked(&self.packed[index])
+    }
+
+    fn unpacked<'a>(&'a self, packed: &'a Packed) -> &'a [u8] {
         let bytes: &[u8] = bytemuck::cast_slice(packed);
         if packed[1] < LONG {
             return &bytes[..usize::from(bytes[15])];
@@ -64,8 +83,15 @@ fn prefetch<T>(items: &[T], index: usize) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch reads nothing and cannot fault, wherever it points.
     unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(items.as_ptr().wrapping_add(index).cast());
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
+            items.as_ptr().wrapping_add(index).cast(),
+        );
     }
+}
+
+#[inline]
+fn hashed(hasher: &impl BuildHasher, packed: Packed) -> u64 {
+    hasher.hash_one((packed[0], packed[1].min(LONG))).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
 const _: () = assert!(cfg!(target_endian = "little"), "packed texts are read back as bytes");
@@ -107,7 +133,13 @@ pub struct Dictionary {
 
 impl Dictionary {
     pub fn bytes(&self) -> usize {
-        16 * self.texts.len() + self.texts.long.len() + 8 * self.slots.len()
+        self.texts.bytes() + 8 * self.slots.len()
+    }
+
+    /// Forgets the texts and keeps the memory.
+    pub fn clear(&mut self) {
+        self.texts.clear();
+        self.slots.fill(0);
     }
 
     #[inline]
@@ -126,9 +158,14 @@ impl Dictionary {
 
     /// Appends the code of each text.
     pub fn codes(&mut self, texts: &Texts, codes: &mut Vec<u32>) {
+        self.codes_of(&texts.packed, texts, codes);
+    }
+
+    /// As [`Self::codes`], for some of `texts`.
+    pub fn codes_of(&mut self, packed: &[Packed], texts: &Texts, codes: &mut Vec<u32>) {
         const BATCH: usize = 128;
         let mut mostly_known = true;
-        for (batch, some) in texts.packed.chunks(BATCH).enumerate() {
+        for some in packed.chunks(BATCH) {
             self.reserve(BATCH);
             let (mut hashes, known) = ([0; BATCH], self.texts.len());
             // Asking early for what the lookups will read lets their cache misses overlap.
@@ -140,8 +177,11 @@ impl Dictionary {
             if mostly_known && known > 1 << 14 {
                 hashes[..some.len()].iter().for_each(|&hash| prefetch(&self.texts.packed, self.likely_code(hash)));
             }
-            let found = some.iter().zip(hashes).enumerate();
-            codes.extend(found.map(|(index, (&packed, hash))| self.find_or_add(packed, hash, || texts.get(batch * BATCH + index))));
+            codes.extend(
+                some.iter()
+                    .zip(hashes)
+                    .map(|(packed, hash)| self.find_or_add(*packed, hash, || texts.unpacked(packed))),
+            );
             mostly_known = self.texts.len() - known < BATCH / 2;
         }
     }
@@ -149,13 +189,14 @@ impl Dictionary {
     #[inline]
     fn likely_code(&self, hash: u32) -> usize {
         let near = self.slots[self.home(hash)..].first_chunk().unwrap_or(&[0; 4]);
-        near.iter().fold(0, |code, &slot| select_unpredictable((slot >> 32) as u32 == hash, slot as u32, code)).wrapping_sub(1) as usize
+        near.iter()
+            .fold(0, |code, &slot| select_unpredictable((slot >> 32) as u32 == hash, slot as u32, code))
+            .wrapping_sub(1) as usize
     }
 
     #[inline]
     fn hash(&self, packed: Packed) -> u32 {
-        let mixed = self.hasher.hash_one((packed[0], packed[1].min(LONG)));
-        (mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32
+        (hashed(&self.hasher, packed) >> 32) as u32
     }
 
     #[inline]

@@ -1,182 +1,224 @@
 //! Matches the rows of two files, so that none is lost or doubled.
+//!
+//! Ids are dealt into shards by their hash, and each shard is matched in the cache. One table of all the ids
+//! would miss the cache on every row, and only one thread could fill it.
 
-use super::budget::Need;
-use super::columns::pairing_ids;
-use super::dictionary::{Dictionary, Texts, split_cells};
-use super::load::{finished, read};
-use super::table::select_rows;
-use super::{About, Collapsed, Dataset, Input, Options, Overflow, Table, Task};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::dictionary::{Dictionary, Packed, Texts, split_cells};
 use crate::phrase::{counted, listed, quoted};
-use crate::{Error, Result};
+use crate::{Error, Result, binning, parallel};
 
-/// For each row of the first table, its row in the second: by id, or by position if they have none.
-pub fn match_rows(tables: [(&Table, &str); 2], ids: &Texts, id_columns: usize) -> Result<Vec<u32>> {
-    let [(left, left_name), (right, right_name)] = tables;
-    if left.ids.is_empty() && right.ids.is_empty() {
-        if left.rows != right.rows {
-            let cause = format!(
-                "{left_name} has {} and {right_name} has {}, so they cannot be matched by position",
-                counted(left.rows as u64, "row"),
-                counted(right.rows as u64, "row")
-            );
-            return Err(Error::new(cause).remedy("give both files the same rows, or an id column"));
-        }
-        return Ok((0..left.rows as u32).collect());
-    }
-    // With as many rows as there are ids on each side, no id is lacking unless another is repeated.
-    let is_permutation = |table: &Table| {
-        let mut seen = vec![0u64; ids.len().div_ceil(64)];
-        table.ids.iter().for_each(|&id| seen[id as usize / 64] |= 1 << (id % 64));
-        table.rows == ids.len() && seen.iter().map(|word| word.count_ones() as usize).sum::<usize>() == ids.len()
-    };
-    if !(is_permutation(left) && is_permutation(right)) {
-        return Err(mismatch(tables, ids, id_columns));
-    }
-    if right.ids.is_sorted() {
-        return Ok(left.ids.clone());
-    }
-    let mut row_of = vec![0; ids.len()];
-    right.ids.iter().zip(0..).for_each(|(&id, row)| row_of[id as usize] = row);
-    Ok(select_rows(&row_of, row_of.len(), &left.ids))
+const SHARDS: usize = 1 << 10;
+/// A row's place in its chunk fits in 16 bits.
+const CHUNK: usize = if cfg!(test) { 50 } else { 1 << 16 };
+const EXAMPLES: usize = 3;
+
+/// A file's rows, and their ids if it has any.
+pub struct Ids {
+    file: String,
+    rows: usize,
+    columns: usize,
+    texts: Texts,
+    /// Empty until the texts are dealt. Each chunk of them is then in order of shard.
+    chunks: Vec<Chunk>,
 }
 
-fn mismatch(tables: [(&Table, &str); 2], ids: &Texts, id_columns: usize) -> Error {
-    let times = tables.map(|(table, _)| {
-        let mut times = vec![0u8; ids.len()];
-        table.ids.iter().for_each(|&id| times[id as usize] = times[id as usize].saturating_add(1));
-        times
-    });
-    let mut faults = Vec::new();
-    for (side, (_, name)) in tables.into_iter().enumerate() {
-        let mut note = |verb: &str, is_fault: &dyn Fn(usize) -> bool| {
-            let wrong: Vec<usize> = (0..ids.len()).filter(|&id| is_fault(id)).collect();
-            let shown = |&id: &usize| {
-                split_cells(ids.get(id), id_columns)
-                    .map(|cell| quoted(&String::from_utf8_lossy(cell)))
-                    .collect::<Vec<_>>()
-                    .join("+")
-            };
-            if !wrong.is_empty() {
-                faults.push(format!(
-                    "{name} {verb} {} ({}{})",
-                    counted(wrong.len() as u64, "id"),
-                    listed(wrong.iter().take(3).map(shown)),
-                    if wrong.len() > 3 { ", ..." } else { "" }
-                ));
-            }
-        };
-        note("repeats", &|id| times[side][id] > 1);
-        note("lacks", &|id| times[side][id] == 0 && times[1 - side][id] > 0);
+struct Chunk {
+    starts: Vec<u32>,
+    /// Each text's place before it was dealt.
+    origins: Vec<u16>,
+}
+
+/// The ids that are wrong in one way: how many, and the first rows that show them.
+#[derive(Clone, Default)]
+struct Faults {
+    count: u64,
+    rows: Vec<u32>,
+}
+
+impl Faults {
+    fn add(&mut self, count: u64, rows: &[u32]) {
+        self.count += count;
+        self.rows.extend(rows);
+        self.rows.sort_unstable();
+        self.rows.truncate(EXAMPLES);
     }
-    Error::new(format!("the rows do not match: {}", faults.join("; "))).remedy(
+}
+
+impl Ids {
+    pub fn new(file: String, rows: usize, columns: usize, texts: Texts) -> Self {
+        Self { file, rows, columns, texts, chunks: Vec::new() }
+    }
+
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// A row's id, if there are ids.
+    pub fn of(&self, row: usize) -> Option<String> {
+        let dealt = |chunk: &Chunk| chunk.origins.iter().position(|&origin| usize::from(origin) == row % CHUNK);
+        let place = self.chunks.get(row / CHUNK).and_then(dealt).map_or(row, |place| row - row % CHUNK + place);
+        let cells =
+            || split_cells(self.texts.get(place), self.columns).map(|cell| quoted(&String::from_utf8_lossy(cell)));
+        (self.columns > 0).then(|| cells().collect::<Vec<_>>().join("+"))
+    }
+
+    /// Dealing changes the order of the texts, so it must have been done to both or to neither.
+    pub fn are_in_the_order_of(&self, other: &Self) -> bool {
+        let origins = |ids: &Self| ids.chunks.iter().map(|chunk| chunk.origins.clone()).collect::<Vec<_>>();
+        self.rows == other.rows && self.texts == other.texts && origins(self) == origins(other)
+    }
+
+    /// For each row, its row in `other`: by id, or by position if there are no ids.
+    pub fn rows_in(&mut self, other: &mut Self) -> Result<Vec<u32>> {
+        if self.columns == 0 {
+            return self.by_position(other);
+        }
+        self.deal();
+        other.deal();
+        let (sides, matches) = ([&*self, &*other], (0..self.rows).map(|_| AtomicU32::new(0)).collect::<Vec<_>>());
+        let some_shards = |first: usize| {
+            let (mut dictionary, mut faults) = (Dictionary::default(), <[Faults; 4]>::default());
+            (32 * first..32 * (first + 1))
+                .for_each(|shard| match_shard(sides, shard, &mut dictionary, &matches, &mut faults));
+            faults
+        };
+        let mut faults = <[Faults; 4]>::default();
+        for found in parallel::map(SHARDS / 32, self.rows + other.rows, some_shards) {
+            faults.iter_mut().zip(found).for_each(|(all, some)| all.add(some.count, &some.rows));
+        }
+        match faults.iter().any(|faults| faults.count > 0) {
+            true => Err(mismatch(sides, &faults)),
+            false => Ok(matches.into_iter().map(AtomicU32::into_inner).collect()),
+        }
+    }
+
+    fn by_position(&self, other: &Self) -> Result<Vec<u32>> {
+        if self.rows == other.rows {
+            return Ok((0..self.rows as u32).collect());
+        }
+        let [own, others] = [self, other].map(|ids| format!("{} has {}", ids.file, counted(ids.rows as u64, "row")));
+        Err(Error::new(format!("{own} and {others}, so they cannot be matched by position"))
+            .remedy("give both files the same rows, or an id column"))
+    }
+
+    fn deal(&mut self) {
+        let deal = |copy: &mut Vec<Packed>, texts: &mut [Packed]| {
+            let shards: Vec<u16> =
+                texts.iter().map(|&text| (Texts::digest(text) >> (64 - SHARDS.ilog2())) as u16).collect();
+            let mut chunk = Chunk {
+                starts: binning::starts(&shards, SHARDS),
+                origins: (0..texts.len()).map(|place| place as u16).collect(),
+            };
+            binning::scatter(texts, copy, &shards, &chunk.starts);
+            binning::scatter(&mut chunk.origins, &mut Vec::new(), &shards, &chunk.starts);
+            chunk
+        };
+        if self.chunks.is_empty() {
+            self.chunks = self.texts.packed.par_chunks_mut(CHUNK).map_init(Vec::new, deal).collect();
+        }
+    }
+
+    /// The code and the row of each id in a shard.
+    fn coded(&self, shard: usize, dictionary: &mut Dictionary) -> (Vec<u32>, Vec<u32>) {
+        let (mut texts, mut codes, mut rows) = (Vec::new(), Vec::new(), Vec::new());
+        for (chunk, offset) in self.chunks.iter().zip((0..).step_by(CHUNK)) {
+            let places = chunk.starts[shard] as usize..chunk.starts[shard + 1] as usize;
+            texts.extend_from_slice(&self.texts.packed[offset..][places.clone()]);
+            rows.extend(chunk.origins[places].iter().map(|&origin| offset as u32 + u32::from(origin)));
+        }
+        dictionary.codes_of(&texts, &self.texts, &mut codes);
+        (codes, rows)
+    }
+}
+
+/// `faults` has, for each side, the ids that it repeats and then those that it lacks.
+fn match_shard(
+    sides: [&Ids; 2],
+    shard: usize,
+    dictionary: &mut Dictionary,
+    matches: &[AtomicU32],
+    faults: &mut [Faults; 4],
+) {
+    dictionary.clear();
+    let coded = sides.map(|ids| ids.coded(shard, dictionary));
+    // For each id and side, how often it occurs and its last row.
+    let mut seen = vec![[(0u32, 0); 2]; dictionary.texts.len()];
+    for (side, (codes, rows)) in coded.iter().enumerate() {
+        codes
+            .iter()
+            .zip(rows)
+            .for_each(|(&code, &row)| seen[code as usize][side] = (seen[code as usize][side].0 + 1, row));
+    }
+    for id in seen {
+        if let [(1, row), (1, other_row)] = id {
+            matches[row as usize].store(other_row, Relaxed);
+            continue;
+        }
+        for side in 0..2 {
+            match id[side] {
+                (0, _) => faults[2 * side + 1].add(1, &[id[1 - side].1]),
+                (2.., row) => faults[2 * side].add(1, &[row]),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn mismatch(sides: [&Ids; 2], faults: &[Faults; 4]) -> Error {
+    let sentence = |(index, faults): (usize, &Faults)| {
+        let (side, lacks) = (index / 2, index % 2);
+        let examples = listed(faults.rows.iter().filter_map(|&row| sides[side ^ lacks].of(row as usize)));
+        let more = if faults.count > EXAMPLES as u64 { ", ..." } else { "" };
+        format!(
+            "{} {} {} ({examples}{more})",
+            sides[side].file,
+            ["repeats", "lacks"][lacks],
+            counted(faults.count, "id")
+        )
+    };
+    let sentences: Vec<String> =
+        faults.iter().enumerate().filter(|(_, faults)| faults.count > 0).map(sentence).collect();
+    Error::new(format!("the rows do not match: {}", sentences.join("; "))).remedy(
         "give each file every id exactly once (ids are text, so 01 is not 1), or choose other columns with --id",
     )
 }
 
-/// Several inputs with the same rows in the same order. A row that is missing in one is left out of all.
-pub fn load_paired(inputs: &[Input], options: &Options) -> Result<Vec<Dataset>> {
-    let open = |input: &Input| {
-        if Collapsed::open(input, options)?.is_some() {
-            return Err(Error::new("collapsed parts have no rows to pair")
-                .in_file(&input.name())
-                .remedy(Need::PAIRING.instead));
-        }
-        input.open(options)
-    };
-    let opened = inputs.iter().map(open).collect::<Result<Vec<_>>>()?;
-    let id_columns = pairing_ids(&opened.iter().map(|parts| parts.sample()).collect::<Vec<_>>(), options)?;
-    let (mut ids, mut files, id_count) = (Dictionary::default(), Vec::new(), id_columns[0].len());
-    for (parts, columns) in opened.into_iter().zip(id_columns) {
-        let name = parts.name.clone();
-        files.push(
-            read(parts, options, Overflow::Refuse(Need::PAIRING), &mut ids, Some(columns))
-                .map_err(|error| error.in_file(&name))?,
-        );
-    }
-    let ((about, baseline), others) = files.split_first_mut().expect("there is at least one input");
-    for (other_about, other) in others.iter_mut() {
-        // An id that repeats, such as a user's, still pairs rows that are in the same order.
-        if other.ids != baseline.ids || other.ids.is_empty() {
-            *other =
-                other.select(&match_rows([(baseline, &about.file), (other, &other_about.file)], &ids.texts, id_count)?);
-        }
-        baseline.missing.iter_mut().zip(&other.missing).for_each(|(missing, &there)| *missing |= there);
-    }
-    for (other_about, other) in others {
-        align_classes(about, other_about, other)?;
-        check_same_truth((about, baseline), (other_about, other), &ids.texts, id_count)?;
-        (other.missing, other.clusters) = (baseline.missing.clone(), baseline.clusters.clone());
-        // Rows are later put in order of group code, so the codes must be the same too.
-        (other.groups, other_about.groups) = (baseline.groups.clone(), about.groups.clone());
-    }
-    Ok(files.into_iter().map(|(about, table)| finished(about, table, options)).collect())
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
 
-/// Puts a table's classes in the baseline's order.
-fn align_classes(baseline: &About, about: &mut About, table: &mut Table) -> Result<()> {
-    if table.shape.task == Task::Binary || about.names == baseline.names {
-        return Ok(());
-    }
-    let places: foldhash::HashMap<&String, u32> = about.names.iter().zip(0..).collect();
-    let order: Option<Vec<u32>> = baseline.names.iter().map(|name| places.get(name).copied()).collect();
-    let Some(order) = order.filter(|order| order.len() == places.len()) else {
-        let cause = format!(
-            "its classes are {}, but those of {} are {}",
-            listed(&about.names),
-            baseline.file,
-            listed(&baseline.names)
-        );
-        return Err(Error::new(cause).in_file(&about.file).remedy("compare models of the same classes"));
-    };
-    let width = order.len();
-    table.keys = table.keys.chunks_exact(width).flat_map(|row| select_rows(row, width, &order)).collect();
-    table.flags = table.flags.chunks_exact(width).flat_map(|row| select_rows(row, width, &order)).collect();
-    let mut renumbered = vec![0; width];
-    order.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
-    table.classes.iter_mut().for_each(|class| *class = renumbered.get(*class as usize).copied().unwrap_or(0));
-    about.names = baseline.names.clone();
-    Ok(())
-}
+    use super::*;
 
-fn check_same_truth(
-    (about, a): (&About, &Table),
-    (other, b): (&About, &Table),
-    ids: &Texts,
-    id_columns: usize,
-) -> Result<()> {
-    let refusal = |cause: String| {
-        Error::new(cause).in_file(&other.file).remedy(
-            "give both files the same rows, in the same order or with an id column; for different rows, add --unpaired",
-        )
-    };
-    if a.shape.task != b.shape.task {
-        return Err(refusal(format!("it is not the same kind of task as {}", about.file)));
+    fn id(number: u32) -> String {
+        format!("{}{number}", "long prefix ".repeat(number as usize % 3))
     }
-    let differs = |row: usize| {
-        let (x, y) = (a.view(row..row + 1), b.view(row..row + 1));
-        let same_group =
-            || a.groups.is_empty() || about.groups.cells(a.groups[row]).eq(other.groups.cells(b.groups[row]));
-        [
-            (x.flags != y.flags || x.classes != y.classes, "label"),
-            (x.weights != y.weights, "weight or count"),
-            (!same_group(), "group"),
-        ]
-        .into_iter()
-        .find(|check| check.0)
-        .map(|check| (row, check.1))
-    };
-    let mut differences = (0..a.rows).filter(|&row| a.missing.get(row) != Some(&true)).filter_map(differs);
-    let Some((row, what)) = differences.next() else { return Ok(()) };
-    let place = match a.ids.get(row) {
-        Some(&id) => format!(
-            "id {}",
-            listed(split_cells(ids.get(id as usize), id_columns).map(|cell| quoted(&String::from_utf8_lossy(cell))))
-        ),
-        None => format!("row {}", row + 1),
-    };
-    Err(refusal(format!(
-        "its rows do not pair with those of {}: the {what} differs at {place}, and {} in all",
-        about.file,
-        counted(differences.count() as u64 + 1, "row")
-    )))
+
+    fn ids(file: &str, numbers: &[u32]) -> Ids {
+        let mut texts = Texts::default();
+        for some in numbers.chunks(7) {
+            let mut batch = Texts::default();
+            some.iter().for_each(|&number| batch.push(id(number).as_bytes()));
+            texts.append(&batch);
+        }
+        Ids::new(file.to_owned(), numbers.len(), 1, texts)
+    }
+
+    proptest! {
+        #![proptest_config(crate::checks::seeded(32))]
+
+        #[test]
+        fn each_row_finds_its_own_id_and_a_stray_is_named(mut shuffled in (2..600u32).prop_flat_map(|rows| Just(Vec::from_iter(0..rows)).prop_shuffle())) {
+            let mut ordered = ids("b", &Vec::from_iter(0..shuffled.len() as u32));
+            prop_assert_eq!(&ids("a", &shuffled).rows_in(&mut ordered).unwrap(), &shuffled);
+            let (twice, lost) = (shuffled[0], shuffled[1]);
+            shuffled[1] = twice;
+            let message = ids("a", &shuffled).rows_in(&mut ordered).unwrap_err().to_string();
+            let expected = format!("a repeats 1 id (\"{}\"); a lacks 1 id (\"{}\")\n", id(twice), id(lost));
+            prop_assert!(message.contains(&expected), "{}", message);
+        }
+    }
 }

@@ -61,7 +61,7 @@ pub fn read<'a>(
         sink,
         || (converter(), Parser::new(names, used)),
         |(converter, parser), block, outlet| {
- let text = block.text()?;
+            let text = block.text()?;
             let (objects, failure) = parser.parse(text);
             outlet.send(converter.convert(&objects, failure), line_breaks(text))
         },

@@ -4,11 +4,10 @@ use super::budget::Need;
 use super::census::Census;
 use super::columns::{self, Layout, Reading};
 use super::convert::{Batch, Commas, MOST_COUNTED};
-use super::dictionary::Dictionary;
+use super::dictionary::{Dictionary, Texts};
+use super::join::Ids;
 use super::source::Parts;
-use super::{
-    About, Collapsed, Contents, Dataset, GroupNames, Input, Options, Overflow, Table, Task, Weighting, join, trec,
-};
+use super::{About, Collapsed, Contents, Dataset, GroupNames, Input, Options, Overflow, Table, Task, Weighting, trec};
 use crate::phrase::counted;
 use crate::{Error, Result};
 
@@ -20,21 +19,20 @@ pub fn load(input: &Input, options: &Options, overflow: Overflow) -> Result<Data
         if options.trec {
             return trec::load(input, options);
         }
-        let (about, table) = read(input.open(options)?, options, overflow, &mut Dictionary::default(), None)?;
+        let (about, table, _) = read(input.open(options)?, options, overflow, Vec::new())?;
         Ok(finished(about, table, options))
     };
     dataset().map_err(|error: Error| error.in_file(&input.name()))
 }
 
-/// Reads the rows and joins their truth. `pairing` has the id columns, if the rows are to be paired with another
-/// file's; they then keep their codes in `ids`. Missing rows are still in the table.
+/// Reads the rows and joins their truth. `id_columns` are those that will pair the rows with another file's,
+/// unless the truth has ids of its own. Missing rows are still in the table.
 pub(super) fn read(
     parts: Parts,
     options: &Options,
     overflow: Overflow,
-    ids: &mut Dictionary,
-    pairing: Option<Vec<usize>>,
-) -> Result<(About, Table)> {
+    id_columns: Vec<usize>,
+) -> Result<(About, Table, Ids)> {
     Collapsed::refuse_loose_part(parts.sample())?;
     let truth = options.truth.as_ref().map(|path| Input(vec![path.clone()]).open(options)).transpose()?;
     // A malformed row explains more than whatever the rows before it failed to show.
@@ -43,37 +41,34 @@ pub(super) fn read(
     let (labelled, layout) = truth.as_ref().zip(found.truth.as_ref()).unwrap_or((&parts, &found.predictions));
     let census =
         Census::new(&found.reading, options, layout.labels.first().map(|&label| &labelled.sample().columns[label]));
-    let (file, keep_ids) = (parts.name.clone(), pairing.is_some());
-    let mut loader = Loader::new(&found.reading, options, census, overflow, ids);
-    let mut table = match truth.zip(found.truth) {
+    let file = parts.name.clone();
+    let mut loader = Loader::new(&found.reading, options, census, overflow);
+    let read = |loader: &mut Loader, parts: Parts, layout: &Layout| {
+        let name = parts.name.clone();
+        let (table, texts) = loader.read(parts, layout)?;
+        let ids = Ids::new(name, table.rows / rows_a_line(options) as usize, layout.ids.len(), texts);
+        Ok::<_, Error>((table, ids))
+    };
+    let (mut table, ids) = match truth.zip(found.truth) {
         Some((truth, layout)) => {
             loader.overflow =
                 Overflow::Refuse(Need { what: "a join with --truth", instead: "put labels and scores in one file" });
-            let truth_name = truth.name.clone();
-            let labels = loader.read(truth, &layout)?;
-            let mut table = loader.read(parts, &found.predictions)?;
-            let texts = loader.release_ids(keep_ids);
-            let rows = join::match_rows(
-                [(&table, &file), (&labels, &truth_name)],
-                texts.as_ref().unwrap_or(&loader.ids.texts),
-                found.predictions.ids.len(),
-            )?;
-            drop(texts);
-            table.adopt(&labels, &rows);
-            table
+            let (labels, mut truth_ids) = read(&mut loader, truth, &layout)?;
+            let (mut table, mut ids) = read(&mut loader, parts, &found.predictions)?;
+            table.adopt(&labels, &ids.rows_in(&mut truth_ids)?);
+            (table, ids)
         }
         None => {
-            found.predictions.ids = pairing.unwrap_or_default();
-            loader.read(parts, &found.predictions)?
+            found.predictions.ids = id_columns;
+            read(&mut loader, parts, &found.predictions)?
         }
     };
     let about = loader.finish(file, &mut table)?;
-    Ok((about, table))
+    Ok((about, table, ids))
 }
 
 /// Removes the rows that do not count, and says so.
 pub(super) fn finished(mut about: About, mut table: Table, options: &Options) -> Dataset {
-    table.ids = Vec::new();
     about.dropped += table.prune() / rows_a_line(options);
     if about.dropped > 0 {
         about.notes.push(format!("left out {} with a missing label or score", counted(about.dropped, "row")));
@@ -94,23 +89,18 @@ pub(super) struct Loader<'a, 'o> {
     table: Table,
     pub groups: Dictionary,
     clusters: Dictionary,
-    pub ids: &'a mut Dictionary,
+    ids: Texts,
     commas: [Commas; 2],
     dropped: u64,
-    /// The bytes of tables that have already been read.
+    /// The bytes of tables and ids that have already been read.
     held: usize,
+    held_ids: usize,
     individuals: f64,
 }
 
 impl<'a, 'o> Loader<'a, 'o> {
-    pub fn new(
-        reading: &'a Reading,
-        options: &'a Options,
-        census: Census<'a>,
-        overflow: Overflow<'o>,
-        ids: &'a mut Dictionary,
-    ) -> Self {
-        let (groups, clusters, commas, dropped) = Default::default();
+    pub fn new(reading: &'a Reading, options: &'a Options, census: Census<'a>, overflow: Overflow<'o>) -> Self {
+        let (groups, clusters, ids, commas, dropped) = Default::default();
         Self {
             reading,
             options,
@@ -123,22 +113,20 @@ impl<'a, 'o> Loader<'a, 'o> {
             commas,
             dropped,
             held: 0,
+            held_ids: 0,
             individuals: 0.0,
         }
     }
 
-    pub fn read(&mut self, parts: Parts, layout: &Layout) -> Result<Table> {
+    /// The rows, and their ids if the layout has any.
+    pub fn read(&mut self, parts: Parts, layout: &Layout) -> Result<(Table, Texts)> {
         parts.read(layout, self.reading, self.options, &mut |batch, file, earlier| {
             self.take(batch, file, earlier).map_err(|error| error.after(earlier))
         })?;
         std::mem::take(&mut self.commas).into_iter().try_for_each(Commas::check)?;
         self.held += self.table.bytes();
-        Ok(std::mem::replace(&mut self.table, Table::new(self.reading.shape)))
-    }
-
-    /// The ids' texts, with the rest of their dictionary freed, unless it is still needed.
-    fn release_ids(&mut self, keep: bool) -> Option<super::dictionary::Texts> {
-        (!keep).then(|| std::mem::take(self.ids).texts)
+        self.held_ids += self.ids.bytes();
+        Ok((std::mem::replace(&mut self.table, Table::new(self.reading.shape)), std::mem::take(&mut self.ids)))
     }
 
     fn take(&mut self, batch: &mut Batch, file: &str, earlier: u64) -> Result<()> {
@@ -150,7 +138,7 @@ impl<'a, 'o> Loader<'a, 'o> {
             .for_each(|(all, later)| all.merge(later, file, earlier));
         self.groups.codes(&batch.groups, &mut batch.table.groups);
         self.clusters.codes(&batch.clusters, &mut batch.table.clusters);
-        self.ids.codes(&batch.ids, &mut batch.table.ids);
+        self.ids.append(&batch.ids);
         self.census.observe(&batch.table)?;
         if self.reading.shape.weighting == Weighting::Counts {
             self.individuals += batch.table.weights.iter().sum::<f64>();
@@ -173,7 +161,7 @@ impl<'a, 'o> Loader<'a, 'o> {
             Overflow::Spill(_) if shape.task == Task::Binary && shape.width == 1 && batch.groups.is_empty() => 6,
             Overflow::Spill(_) => 16,
         };
-        let names = self.groups.bytes() + self.clusters.bytes() + self.ids.bytes();
+        let names = self.groups.bytes() + self.clusters.bytes() + self.ids.bytes() + self.held_ids;
         let results = 64 * self.groups.texts.len() * (shape.width + 3);
         if results > 64 << 20 && budget.exceeded_by(2 * (names + results)) {
             return Err(Error::new(format!(

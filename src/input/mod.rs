@@ -17,6 +17,7 @@ mod labels;
 mod load;
 mod number;
 mod options;
+mod pairing;
 mod parquet;
 mod pipeline;
 mod sample;
@@ -28,9 +29,9 @@ mod trec;
 pub use budget::{Budget, Need, Overflow};
 pub use collapsed::{Collapsed, CollapsedRow, Problem};
 pub use dataset::{About, Contents, Dataset, GroupNames};
-pub use join::load_paired;
 pub use load::load;
 pub use options::{MissingQueries, Options};
+pub use pairing::load_paired;
 pub use source::Input;
 pub use table::{Rows, Shape, Table, Task, Weighting};
 

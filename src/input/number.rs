@@ -16,7 +16,8 @@ pub fn read_plain(text: &[u8], spans: &[Span], point: u8, numbers: &mut Vec<f64>
     for spans in whole.iter().chain(&last) {
         for index in set_bits(read_quickly(text, spans, point, &mut read)) {
             let ([b'"', cell @ .., b'"'] | cell) = &text[spans[index][0] as usize..spans[index][1] as usize];
-            read[index] = if point == b'.' { fast_float2::parse(cell.trim_ascii()).unwrap_or(f64::NAN) } else { f64::NAN };
+            read[index] =
+                if point == b'.' { fast_float2::parse(cell.trim_ascii()).unwrap_or(f64::NAN) } else { f64::NAN };
         }
         numbers.extend_from_slice(&read);
     }

@@ -81,7 +81,9 @@ impl<'a, 's> Outlet<'a, 's> {
                         sink.earlier += *extent;
                         ((sink.take)(batch, sink.earlier - *extent), (next.0, next.1 + 1))
                     }
-                    Piece::End(outcome) => (outcome.clone().map_err(|error| error.after(sink.earlier)), (next.0 + 1, 0)),
+                    Piece::End(outcome) => {
+                        (outcome.clone().map_err(|error| error.after(sink.earlier)), (next.0 + 1, 0))
+                    }
                 };
                 queue = self.lock();
                 (queue.next, queue.failure) = (after, queue.failure.take().or(outcome.err()));
@@ -92,7 +94,9 @@ impl<'a, 's> Outlet<'a, 's> {
         }
         // A worker that the queue is waiting for must never wait itself.
         let is_ahead = |queue: &mut Queue| {
-            queue.failure.is_none() && queue.waiting.len() >= self.shared.most_waiting && queue.next < (self.item, self.pieces)
+            queue.failure.is_none()
+                && queue.waiting.len() >= self.shared.most_waiting
+                && queue.next < (self.item, self.pieces)
         };
         let queue = self.shared.changed.wait_while(queue, is_ahead).unwrap_or_else(PoisonError::into_inner);
         queue.failure.clone().map_or(Ok(()), Err)

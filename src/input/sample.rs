@@ -27,7 +27,7 @@ pub struct Column {
 
 impl Sample {
     pub fn of(headers: Vec<String>, block: &impl Block, whole: bool) -> Self {
-        let wanted = (40_000 / headers.len().max(1)).clamp(4, 1000);
+        let wanted = (16_000 / headers.len().max(1)).clamp(4, 1000);
         let rows: Vec<usize> = (0..block.rows()).filter(|&row| !block.is_filler(row)).take(wanted + 1).collect();
         let mut scratch = Vec::new();
         let mut cells = |column| {
@@ -51,8 +51,8 @@ impl Sample {
 
 impl Column {
     pub fn new(index: usize, header: String, cells: Vec<String>) -> Self {
-        let numbers =
-            cells.iter().map(|cell| written(cell.as_bytes()).map_or(f64::NAN, |(number, _)| number)).collect();
+        let number = |cell: &String| fast_float2::parse(cell).ok().or_else(|| Some(written(cell.as_bytes())?.0));
+        let numbers = cells.iter().map(|cell| number(cell).unwrap_or(f64::NAN)).collect();
         Self { name: if header.is_empty() { (index + 1).to_string() } else { header.clone() }, header, cells, numbers }
     }
 

@@ -8,9 +8,9 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::columns::{Layout, Reading};
 use super::convert::{Batch, Converter};
-use super::pipeline::Sink;
 use super::delimited::{self, Dialect};
 use super::parquet::ParquetFile;
+use super::pipeline::Sink;
 use super::sample::Sample;
 use super::text_blocks::{TextBlocks, unreadable};
 use super::{Options, json_lines};

@@ -47,7 +47,6 @@ pub struct Table {
     pub weights: Vec<f64>,
     pub groups: Vec<u32>,
     pub clusters: Vec<u32>,
-    pub ids: Vec<u32>,
     /// Rows to leave out. They stay until files have been joined or paired.
     pub missing: Vec<bool>,
 }
@@ -55,7 +54,7 @@ pub struct Table {
 /// Runs `$body` on each column of `$table`, beside the same column of `$other`.
 macro_rules! each_column {
     ($table:expr, $other:expr, |$column:ident, $twin:ident| $body:expr) => {
-        each_column!($table, $other, $column, $twin, $body, keys flags classes weights groups clusters ids missing)
+        each_column!($table, $other, $column, $twin, $body, keys flags classes weights groups clusters missing)
     };
     ($table:expr, $other:expr, $column:ident, $twin:ident, $body:expr, $($field:ident)*) => {
         $({
@@ -72,7 +71,7 @@ impl Table {
 
     pub fn bytes(&self) -> usize {
         8 * (self.keys.len() + self.weights.len())
-            + 4 * (self.classes.len() + self.groups.len() + self.clusters.len() + self.ids.len())
+            + 4 * (self.classes.len() + self.groups.len() + self.clusters.len())
             + self.flags.len()
             + self.missing.len()
     }

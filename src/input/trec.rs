@@ -28,8 +28,7 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     };
     let mut documents = Dictionary::default();
     let need = Need { what: "a TREC run", instead: "evaluate fewer queries at a time" };
-    let mut loader =
-        Loader::new(&reading, options, Census::new(&reading, options, None), Overflow::Refuse(need), &mut documents);
+    let mut loader = Loader::new(&reading, options, Census::new(&reading, options, None), Overflow::Refuse(need));
     let mut read = |input: &Input, fields: &[&str], number: usize| {
         let parts = input.open(options)?;
         if parts.sample().columns.len() != fields.len() {
@@ -43,17 +42,20 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
                 .in_file(&input.name())
                 .remedy("give the run as FILE and the qrels as --truth"));
         }
-        loader.read(parts, &Layout { scores: vec![number], groups: vec![0], ids: vec![0, 2], ..Layout::default() })
+        let layout = Layout { scores: vec![number], groups: vec![0], ids: vec![0, 2], ..Layout::default() };
+        let ((table, texts), mut ids) = (loader.read(parts, &layout)?, Vec::new());
+        documents.codes(&texts, &mut ids);
+        Ok((table, ids))
     };
-    let judgements = read(&qrels, &["query", "iteration", "document", "relevance"], 3)?;
-    let retrieved = read(run, &["query", "Q0", "document", "rank", "score", "tag"], 4)?;
+    let (judgements, judged_ids) = read(&qrels, &["query", "iteration", "document", "relevance"], 3)?;
+    let (retrieved, retrieved_ids) = read(run, &["query", "Q0", "document", "rank", "score", "tag"], 4)?;
     let queries = GroupNames { columns: vec!["query".to_owned()], texts: std::mem::take(&mut loader.groups).texts };
     let document = |id: u32| split_cells(documents.texts.get(id as usize), 2).last().unwrap_or_default();
-    for (table, input) in [(&judgements, &qrels), (&retrieved, run)] {
+    for (table, ids, input) in [(&judgements, &judged_ids, &qrels), (&retrieved, &retrieved_ids, run)] {
         let mut seen = vec![false; documents.texts.len()];
-        if let Some(row) = table.ids.iter().position(|&id| std::mem::replace(&mut seen[id as usize], true)) {
+        if let Some(row) = ids.iter().position(|&id| std::mem::replace(&mut seen[id as usize], true)) {
             let (document, query) =
-                (quoted(&String::from_utf8_lossy(document(table.ids[row]))), quoted(&queries.label(table.groups[row])));
+                (quoted(&String::from_utf8_lossy(document(ids[row]))), quoted(&queries.label(table.groups[row])));
             return Err(Error::new(format!("the document {document} is listed twice for the query {query}"))
                 .in_file(&input.name())
                 .remedy("keep one"));
@@ -61,7 +63,7 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     }
     let (mut is_relevant, mut relevant) = (vec![false; documents.texts.len()], vec![0; queries.texts.len()]);
     for row in (0..judgements.rows).filter(|&row| options.polarity.score(judgements.keys[row]) >= 1.0) {
-        is_relevant[judgements.ids[row] as usize] = true;
+        is_relevant[judged_ids[row] as usize] = true;
         relevant[judgements.groups[row] as usize] += 1;
     }
     // The qrels were read first, so the judged queries have the lowest codes.
@@ -69,11 +71,11 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     let mut order: Vec<usize> = (0..retrieved.rows).filter(|&row| retrieved.groups[row] < judged).collect();
     let rank = |row: usize| (retrieved.groups[row], retrieved.keys[row]);
     order.sort_unstable_by(|&a, &b| {
-        rank(a).cmp(&rank(b)).then_with(|| document(retrieved.ids[b]).cmp(document(retrieved.ids[a])))
+        rank(a).cmp(&rank(b)).then_with(|| document(retrieved_ids[b]).cmp(document(retrieved_ids[a])))
     });
     let mut table = Table::new(shape);
     table.groups = order.iter().map(|&row| retrieved.groups[row]).collect();
-    table.flags = order.iter().map(|&row| is_relevant[retrieved.ids[row] as usize]).collect();
+    table.flags = order.iter().map(|&row| is_relevant[retrieved_ids[row] as usize]).collect();
     let mut notes = fill_missing_queries(&mut table, &queries, judged, options)?;
     if let unjudged @ 1.. = queries.texts.len() as u64 - u64::from(judged) {
         notes.push(format!("left out {} with no judgements, as trec_eval does", counted(unjudged, "query")));

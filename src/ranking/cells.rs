@@ -33,7 +33,7 @@ pub struct Cells<'a> {
 /// Up to this many cells are simply sorted.
 const FEW_CELLS: usize = 48;
 /// Up to this many positives fit in the cache, so the rest can be counted where they lie.
-const FEW_POSITIVES: u64 = if cfg!(test) { 60 } else { 1 << 17 };
+const FEW_POSITIVES: u64 = if cfg!(test) { 400 } else { 1 << 17 };
 
 fn column<T: Copy>(matrix: &[T], width: usize, index: usize) -> Cow<'_, [T]> {
     if width == 1 { matrix.into() } else { matrix.chunks_exact(width).map(|row| row[index]).collect() }
@@ -44,9 +44,14 @@ fn columns<T: Copy + Default>(matrix: &[T], width: usize, wanted: Range<usize>) 
     let mut columns: Vec<Vec<T>> = wanted.clone().map(|_| Vec::with_capacity(matrix.len() / width)).collect();
     let mut tile = vec![T::default(); 64 * wanted.len()];
     for rows in matrix.chunks(64 * width) {
-        tile.chunks_exact_mut(wanted.len()).zip(rows.chunks_exact(width)).for_each(|(near, row)| near.copy_from_slice(&row[wanted.clone()]));
+        tile.chunks_exact_mut(wanted.len())
+            .zip(rows.chunks_exact(width))
+            .for_each(|(near, row)| near.copy_from_slice(&row[wanted.clone()]));
         let tile = &tile[..rows.len() / width * wanted.len()];
-        columns.iter_mut().enumerate().for_each(|(index, column)| column.extend(tile.chunks_exact(wanted.len()).map(|row| row[index])));
+        columns
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, column)| column.extend(tile.chunks_exact(wanted.len()).map(|row| row[index])));
     }
     columns
 }
@@ -55,13 +60,16 @@ impl<'a> Cells<'a> {
     /// Each of some neighbouring classes against the rest.
     pub(super) fn of_classes(rows: &Rows<'a>, classes: Range<usize>) -> impl Iterator<Item = Self> {
         let (rows, width) = (*rows, rows.shape.width);
-        let mut flags = (rows.shape.task == Task::Multilabel).then(|| columns(rows.flags, width, classes.clone()).into_iter());
+        let mut flags =
+            (rows.shape.task == Task::Multilabel).then(|| columns(rows.flags, width, classes.clone()).into_iter());
         columns(rows.keys, width, classes.clone()).into_iter().zip(classes).map(move |(keys, class)| {
-            let positive = flags.as_mut().and_then(Iterator::next).map_or_else(|| Self::truth_of(&rows, Part::Column(class)).positive, Cow::from);
+            let positive = flags
+                .as_mut()
+                .and_then(Iterator::next)
+                .map_or_else(|| Self::truth_of(&rows, Part::Column(class)).positive, Cow::from);
             Self { keys: keys.into(), positive, weights: rows.weights.into(), weighting: rows.shape.weighting }
         })
     }
-
 
     pub fn of(rows: &Rows<'a>, part: Part) -> Self {
         let keys = match part {
@@ -107,13 +115,21 @@ impl<'a> Cells<'a> {
         // Byte-wide sums vectorise best.
         let count = |flags: &[bool]| u64::from(flags.iter().map(|&flag| u8::from(flag)).sum::<u8>());
         let positives: u64 = self.positive.chunks(128).map(count).sum();
-        let mut weights = [Sum::default(); 2];
-        for (&weight, &positive) in self.weights.iter().zip(&*self.positive) {
-            let as_positive = weight * f64::from(u8::from(positive));
-            weights[0].add(weight - as_positive);
-            weights[1].add(as_positive);
-        }
-        Totals::new(self.weighting, [self.positive.len() as u64 - positives, positives], weights.map(Sum::value))
+        const SHARE: usize = 1 << 16;
+        let weigh = |share: usize| {
+            let mut sides = [Sum::default(); 2];
+            for (&weight, &positive) in
+                self.weights[share * SHARE..].iter().zip(&self.positive[share * SHARE..]).take(SHARE)
+            {
+                let as_positive = weight * f64::from(u8::from(positive));
+                sides[0].add(weight - as_positive);
+                sides[1].add(as_positive);
+            }
+            sides.map(Sum::value)
+        };
+        let shares = parallel::map(self.weights.len().div_ceil(SHARE), self.weights.len(), weigh);
+        let weights = [0, 1].map(|side| Sum::of(shares.iter().map(|sides| sides[side])));
+        Totals::new(self.weighting, [self.positive.len() as u64 - positives, positives], weights)
     }
 
     pub(super) fn positive_keys(&self) -> Vec<Key> {
@@ -134,7 +150,9 @@ impl<'a> Cells<'a> {
     /// Keys that the cells own are rearranged where they lie; borrowed ones are copied if need be.
     pub fn rank(self) -> Ranked<'a> {
         let totals = self.totals();
-        if self.keys.len() <= FEW_CELLS || (self.weights.is_empty() && totals.positive_rows <= FEW_POSITIVES) {
+        // The positives are sorted on one thread, which must be a small part of the work.
+        let few_positives = (self.keys.len() as u64 / 32).clamp(FEW_POSITIVES / 8, FEW_POSITIVES);
+        if self.keys.len() <= FEW_CELLS || (self.weights.is_empty() && totals.positive_rows <= few_positives) {
             Ranked::InPlace(self, totals)
         } else {
             Ranked::Partitioned(Partitioned::new(self, totals))

@@ -57,7 +57,10 @@ impl Scale {
 impl Ladder {
     /// `lookups` says how large an index will repay building it.
     pub fn new(rungs: Vec<Key>, lookups: usize) -> Self {
-        let cells = (lookups / 2).min(1 << 16).min(256 * rungs.len()).max((lookups / 2).clamp(2 * rungs.len(), 8 * rungs.len()));
+        let cells = (lookups / 2)
+            .min(1 << 16)
+            .min(256 * rungs.len())
+            .max((lookups / 2).clamp(2 * rungs.len(), 8 * rungs.len()));
         let mut ladder = Self { top: Scale::over(&rungs, cells, 0), spans: Vec::new(), cells: Vec::new(), rungs };
         let crowded = |few: &&[Key]| ladder.top.cell(few[0]) == ladder.top.cell(few[NEAR]);
         if ladder.rungs.windows(NEAR + 1).step_by(7).filter(crowded).count() > ladder.rungs.len() / 7 / 8 {
@@ -122,7 +125,9 @@ impl Ladder {
             let (key, first) = (keys[index], slots[index] as usize / 2);
             let near = &rungs[first..first + NEAR];
             let passed = |rung: Key| usize::from(rung < key) + usize::from(rung <= key);
-            slots[index] = if near[2] <= key { self.search(key, first) } else { 2 * first + passed(near[0]) + passed(near[1]) } as u32;
+            slots[index] =
+                if near[2] <= key { self.search(key, first) } else { 2 * first + passed(near[0]) + passed(near[1]) }
+                    as u32;
         }
     }
 

@@ -6,12 +6,13 @@ use super::ladder::Ladder;
 use super::sort::distinct;
 use super::tally::{self, Piece};
 use super::{Cells, Detail, Step, Totals, Visitor, extent_of};
+use crate::binning::{self, scatter};
 use crate::score::Key;
 use crate::sum::Sum;
 use crate::{Result, parallel};
 
 /// The keys in a range, when there are no more than [`MOST_RANGES`].
-const RANGE: usize = if cfg!(test) { 64 } else { 1 << 15 };
+const RANGE: usize = if cfg!(test) { 64 } else { 1 << 16 };
 const MOST_RANGES: usize = 2048;
 
 /// Keys in chunks, each chunk ordered by bucket and, within a bucket, negatives first.
@@ -36,9 +37,9 @@ struct Scratch {
 impl Partitioned {
     pub fn new(cells: Cells, totals: Totals) -> Self {
         let (mut keys, mut weights) = (cells.keys.into_owned(), cells.weights.into_owned());
-        let ranges = (keys.len() / RANGE).clamp(1, MOST_RANGES);
+        let ranges = (keys.len() / RANGE).max((4 * keys.len() / RANGE).min(64)).clamp(1, MOST_RANGES);
         let splitters = Ladder::new(splitters(&keys, ranges), keys.len());
-        let chunk = (256 * ranges).clamp(2 * RANGE, 8 * RANGE);
+        let chunk = (256 * ranges).clamp(RANGE, 4 * RANGE);
         let mut weight_chunks = weights.chunks_mut(chunk);
         let jobs: Vec<_> = (keys.chunks_mut(chunk).zip(cells.positive.chunks(chunk)))
             .map(|(keys, positive)| (keys, positive, weight_chunks.next().unwrap_or_default()))
@@ -127,27 +128,14 @@ fn splitters(keys: &[Key], ranges: usize) -> Vec<Key> {
 
 impl Scratch {
     fn arrange(&mut self, splitters: &Ladder, keys: &mut [Key], positive: &[bool], weights: &mut [f64]) -> Vec<u32> {
-        let mut starts = vec![0u32; 2 * splitters.slots() + 1];
         self.bins.resize(keys.len(), 0);
         splitters.locate(keys, |first, slots| {
             let cells = self.bins[first..].iter_mut().zip(slots).zip(&positive[first..]);
             cells.for_each(|((bin, &slot), &positive)| *bin = 2 * slot as u16 + u16::from(positive));
         });
-        self.bins.iter().for_each(|&bin| starts[usize::from(bin) + 1] += 1);
-        (1..starts.len()).for_each(|bin| starts[bin] += starts[bin - 1]);
+        let starts = binning::starts(&self.bins, 2 * splitters.slots());
         scatter(keys, &mut self.keys, &self.bins, &starts);
         scatter(weights, &mut self.weights, &self.bins, &starts);
         starts
-    }
-}
-
-fn scatter<T: Copy>(items: &mut [T], copy: &mut Vec<T>, bins: &[u16], starts: &[u32]) {
-    let mut next = starts.to_vec();
-    copy.clear();
-    copy.extend_from_slice(items);
-    for (&item, &bin) in copy.iter().zip(bins) {
-        let place = &mut next[usize::from(bin)];
-        items[*place as usize] = item;
-        *place += 1;
     }
 }

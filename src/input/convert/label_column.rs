@@ -58,14 +58,22 @@ impl Converter<'_> {
                     self.labels.lists.get(list).into_iter().flatten().for_each(|&class| flags[class as usize] = true);
                 }
             }
-            (columns, _) if self.reading.shape.task == Task::Multiclass => self.each_label(block, columns, &mut table.classes, |class| class),
+            (columns, _) if self.reading.shape.task == Task::Multiclass => {
+                self.each_label(block, columns, &mut table.classes, |class| class)
+            }
             (columns, _) => self.each_label(block, columns, &mut table.flags, |flag| flag == 1),
         }
         self.batch.table = table;
     }
 
     /// Labels are mostly one byte long, and those are looked up in bulk.
-    fn each_label<T>(&mut self, block: &impl Block, columns: &[usize], labels: &mut Vec<T>, meaning: impl Fn(u32) -> T) {
+    fn each_label<T>(
+        &mut self,
+        block: &impl Block,
+        columns: &[usize],
+        labels: &mut Vec<T>,
+        meaning: impl Fn(u32) -> T,
+    ) {
         self.bytes.clear();
         block.bytes(columns, &mut self.bytes);
         let (by_byte, mut any_bits) = (&self.labels.by_byte, 0);
@@ -75,7 +83,10 @@ impl Converter<'_> {
         }));
         if any_bits == UNSEEN {
             for (row, labels) in labels.chunks_exact_mut(columns.len()).enumerate() {
-                labels.iter_mut().zip(columns).for_each(|(label, &column)| *label = meaning(self.label(block, row, column)));
+                labels
+                    .iter_mut()
+                    .zip(columns)
+                    .for_each(|(label, &column)| *label = meaning(self.label(block, row, column)));
             }
         }
     }

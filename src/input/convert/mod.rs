@@ -11,8 +11,8 @@ pub use number_columns::MOST_COUNTED;
 use super::columns::{Layout, Reading};
 use super::dictionary::{Texts, push_cell};
 use super::{Options, Table};
-use crate::error::Place;
 use crate::Error;
+use crate::error::Place;
 use label_column::LabelCache;
 
 /// Some rows of a file.
@@ -139,7 +139,7 @@ impl<'a> Converter<'a> {
             fillers: Vec::new(),
             missing: Vec::new(),
         };
-                Self {
+        Self {
             layout,
             reading,
             options,
@@ -147,7 +147,8 @@ impl<'a> Converter<'a> {
             numbers: Vec::new(),
             scratch: Vec::new(),
             faults,
- bytes: Vec::new(), batch: Batch::default(),
+            bytes: Vec::new(),
+            batch: Batch::default(),
         }
     }
 

@@ -34,7 +34,9 @@ impl Converter<'_> {
         // Larger weights could overflow when summed.
         let most = if counts { MOST_COUNTED } else { 1e280 };
         let valid = |&number: &f64| (0.0..=most).contains(&number) && (!counts || number == number as i64 as f64);
-        if let Some(cell) = self.numbers.iter().position(|number| !valid(number)) {
+        let all_valid =
+            !counts && self.numbers.iter().fold(true, |all, &number| all & (number >= 0.0) & (number <= most));
+        if !all_valid && let Some(cell) = self.numbers.iter().position(|number| !valid(number)) {
             let (row, column) = (cell / columns.len(), columns[cell % columns.len()]);
             let text = shown(block.text(row, column, &mut self.scratch));
             self.faults.refuse(block, row, column, || match counts {
@@ -81,7 +83,10 @@ impl Converter<'_> {
                 *number = with_commas.get(row * columns.len() + index).copied().unwrap_or(f64::NAN);
                 // Once the commas are known to be decimal, only a number such as 1,234 says anything new.
                 let is_doubtful = |text: &[u8]| commas.doubtful_comma.is_none() && is_grouped(text, b',');
-                if !number.is_nan() && commas.has_decimal() && (number.abs() < 1.0 || !is_doubtful(block.text(row, column, &mut self.scratch))) {
+                if !number.is_nan()
+                    && commas.has_decimal()
+                    && (number.abs() < 1.0 || !is_doubtful(block.text(row, column, &mut self.scratch)))
+                {
                     continue;
                 }
                 *number = 0.0;

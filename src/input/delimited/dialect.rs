@@ -41,6 +41,8 @@ impl Dialect {
         };
         let given = options.delimiter.or(declared);
         let text = &head[line_start(head, skipped)..];
+        // Each delimiter is tried on the first lines only, unless those have proved too few.
+        let text = if whole || head.len() > 1 << 18 { text } else { &text[..line_start(text, 256)] };
         let present =
             |&delimiter: &u8| delimiter == b',' || delimiter == b';' || memchr::memchr(delimiter, text).is_some();
         let delimiters = given.map_or_else(|| b" |;\t,".iter().copied().filter(present).collect(), |given| vec![given]);

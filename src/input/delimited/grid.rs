@@ -7,8 +7,8 @@ use crate::Error;
 use crate::error::Place;
 use crate::input::cell::trimmed;
 use crate::input::convert::Block;
-use crate::input::text_blocks::line_at;
 use crate::input::number::{Span, lone_byte, read_plain};
+use crate::input::text_blocks::line_at;
 use crate::input::too_many_columns;
 use crate::phrase::{counted, quoted};
 
@@ -43,7 +43,9 @@ impl GridBuffers {
         let broken = self.broken_quote_or_width(text);
         let (split, starts) = (&self.split, &mut self.starts);
         let last_ends = || split.ends().chunks_exact(width).map(|ends| ends[width - 1]);
-        let regular = broken.is_none() && split.ends().len() == split.records * width && last_ends().all(|end| ends_record(text, end));
+        let regular = broken.is_none()
+            && split.ends().len() == split.records * width
+            && last_ends().all(|end| ends_record(text, end));
         starts.clear();
         starts.push(0);
         starts.extend(last_ends().map(|end| end + 1));

@@ -77,7 +77,13 @@ fn prefix_parity(bits: u64) -> u64 {
 /// Folds each chunk's offset and marks into `state`, until `visit` says to stop. Also says whether the text ends
 /// inside quotes. A `PLAIN` text has no quote and no CR.
 #[inline(always)]
-fn each_chunk<const PLAIN: bool, S>(text: &[u8], delimiter: u8, carry: Carry, state: S, visit: impl Fn(&mut S, usize, Marks) -> bool) -> (S, bool) {
+fn each_chunk<const PLAIN: bool, S>(
+    text: &[u8],
+    delimiter: u8,
+    carry: Carry,
+    state: S,
+    visit: impl Fn(&mut S, usize, Marks) -> bool,
+) -> (S, bool) {
     #[inline(always)]
     fn with<const PLAIN: bool, S>(
         text: &[u8],
@@ -103,12 +109,23 @@ fn each_chunk<const PLAIN: bool, S>(text: &[u8], delimiter: u8, carry: Carry, st
     if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("popcnt") {
         use std::arch::x86_64::{_mm256_cmpeq_epi8, _mm256_movemask_epi8, _mm256_set1_epi8};
         #[target_feature(enable = "avx2,bmi1,popcnt")]
-        fn vectorised<const PLAIN: bool, S>(text: &[u8], delimiter: u8, start: (Carry, S), visit: impl Fn(&mut S, usize, Marks) -> bool) -> (S, bool) {
+        fn vectorised<const PLAIN: bool, S>(
+            text: &[u8],
+            delimiter: u8,
+            start: (Carry, S),
+            visit: impl Fn(&mut S, usize, Marks) -> bool,
+        ) -> (S, bool) {
             let half = |bytes: &[u8], byte| {
                 let equal = _mm256_cmpeq_epi8(bytemuck::pod_read_unaligned(bytes), _mm256_set1_epi8(byte as i8));
                 u64::from(_mm256_movemask_epi8(equal) as u32)
             };
-            with::<PLAIN, S>(text, delimiter, start, |chunk, byte| half(&chunk[..32], byte) | half(&chunk[32..], byte) << 32, visit)
+            with::<PLAIN, S>(
+                text,
+                delimiter,
+                start,
+                |chunk, byte| half(&chunk[..32], byte) | half(&chunk[32..], byte) << 32,
+                visit,
+            )
         }
         // SAFETY: the processor has these features; that was checked just above.
         return unsafe { vectorised::<PLAIN, S>(text, delimiter, (carry, state), visit) };
@@ -130,10 +147,11 @@ fn find_by_words(chunk: &[u8; 64], byte: u8) -> u64 {
 /// The last CR or LF outside quotes.
 pub fn last_break(text: &[u8], delimiter: u8) -> Option<usize> {
     let from = |start: usize, carry: Carry| {
-        let ((offset, breaks), _) = each_chunk::<false, _>(&text[start..], delimiter, carry, (0, 0), |last, offset, marks| {
-            *last = if marks.breaks == 0 { *last } else { (offset, marks.breaks) };
-            true
-        });
+        let ((offset, breaks), _) =
+            each_chunk::<false, _>(&text[start..], delimiter, carry, (0, 0), |last, offset, marks| {
+                *last = if marks.breaks == 0 { *last } else { (offset, marks.breaks) };
+                true
+            });
         breaks.checked_ilog2().map(|bit| start + offset + bit as usize)
     };
     // A line near the end starts either a record or inside quotes. If both readings agree, the rest need not be read.
@@ -178,13 +196,22 @@ impl Tally<'_> {
     fn add(&mut self, offset: usize, marks: Marks) -> bool {
         let mut bits = marks.delimiters | marks.record_ends;
         let count = bits.count_ones() as usize;
-        // Writing the usual number, wanted or not, spares a branch that cannot be predicted.
-        let wanted = count.max(self.usual_ends).div_ceil(4);
-        for four in self.ends[self.cells..self.cells + 4 * wanted].as_chunks_mut::<4>().0 {
-            for end in four {
+        let (room, mut written) = (&mut self.ends[self.cells..self.cells + 64], 0);
+        let mut write_four = |written: &mut usize| {
+            for end in &mut room[*written % 64 / 4 * 4..][..4] {
                 *end = offset as u32 + bits.trailing_zeros();
                 bits &= bits.wrapping_sub(1);
             }
+            *written += 4;
+        };
+        // Writing the usual number, wanted or not, spares a branch that cannot be predicted.
+        for usual in [0, 4, 8] {
+            if self.usual_ends > usual {
+                write_four(&mut written);
+            }
+        }
+        while written < count {
+            write_four(&mut written);
         }
         self.cells += count;
         self.records += marks.record_ends.count_ones() as usize;
@@ -223,7 +250,7 @@ impl Split {
         };
         self.strays.retain(|&at| at < text.len());
         self.has_single_breaks = is_plain && lines == records as u64;
-        self.usual_ends = (64 * cells / text.len().max(1) + 2).min(12);
+        self.usual_ends = 64 * cells / text.len().max(1) + 2;
         self.too_wide = cells - whole_cells > MOST_COLUMNS;
         self.unclosed_quote = quoted && !self.too_wide;
         if !self.too_wide && !quoted && text.last().is_some_and(|&byte| !is_break(byte)) {

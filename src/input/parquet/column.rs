@@ -173,14 +173,18 @@ impl Decoded {
     pub fn numbers(&self, rows: usize, numbers: &mut Vec<f64>) {
         match self.is_one_value_a_row() && self.floats.len() == rows {
             true => numbers.extend_from_slice(&self.floats),
-            false => numbers.extend((0..rows).map(|row| if self.starts.is_empty() { self.number(self.value(row)) } else { f64::NAN })),
+            false => numbers.extend(
+                (0..rows).map(|row| if self.starts.is_empty() { self.number(self.value(row)) } else { f64::NAN }),
+            ),
         }
     }
 
     /// Each cell's text if that is one digit, or else 0.
     pub fn digits(&self, rows: usize, bytes: &mut Vec<u8>) {
         match self.is_one_value_a_row() && self.integers.len() == rows && self.sense == Sense::Plain {
-            true => bytes.extend(self.integers.iter().map(|&integer| if (0..10).contains(&integer) { b'0' + integer as u8 } else { 0 })),
+            true => bytes.extend(
+                self.integers.iter().map(|&integer| if (0..10).contains(&integer) { b'0' + integer as u8 } else { 0 }),
+            ),
             false => bytes.resize(bytes.len() + rows, 0),
         }
     }

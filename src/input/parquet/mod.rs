@@ -184,7 +184,12 @@ impl Feed for RowGroups {
 
 impl Slice {
     /// Appends the columns' cells row by row. `read` appends those of one column.
-    fn interleave<T: Copy + Default>(&self, columns: &[usize], out: &mut Vec<T>, read: impl Fn(&Decoded, usize, &mut Vec<T>)) {
+    fn interleave<T: Copy + Default>(
+        &self,
+        columns: &[usize],
+        out: &mut Vec<T>,
+        read: impl Fn(&Decoded, usize, &mut Vec<T>),
+    ) {
         if let [only] = *columns {
             return read(&self.columns[only], self.rows, out);
         }

@@ -1,5 +1,5 @@
-//! Asks Linux to back large allocations with huge pages. Faulting in fresh memory 4 KiB at a time
-//! would otherwise cost as much as ranking the rows.
+//! Tunes the system's allocator. Faulting in fresh memory 4 KiB at a time would cost as much as ranking the rows,
+//! so large blocks get huge pages and small ones are reused.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
@@ -11,6 +11,15 @@ const LARGE: usize = 4 << 20;
 static ALLOCATOR: HugePages = HugePages;
 
 struct HugePages;
+
+/// By default glibc hands a freed megabyte back to the system, and faults the next one in again.
+pub fn keep_small_blocks() {
+    // SAFETY: these only set thresholds, before any other thread has started.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE as i32 / 2);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, LARGE as i32);
+    }
+}
 
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
     if size >= LARGE && !block.is_null() {

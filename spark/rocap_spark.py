@@ -61,7 +61,9 @@ def collapse(
     if dropped and not drop_missing:
         raise Refusal(f"{dropped:,} rows have a missing label or score; leave them out with --drop-missing")
     truth = F.create_map(*(F.lit(item) for pair in meanings.items() for item in pair))
-    usable = table.where(~F.col("missing") & F.col("label").isin(list(meanings))).withColumn("truth", truth[F.col("label")])
+    usable = table.where(~F.col("missing") & F.col("label").isin(list(meanings))).withColumn(
+        "truth", truth[F.col("label")]
+    )
     partitions = partitions or int(rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or 200)
     parts = _collapsed(_steps(usable, len(scores), bool(classes), bool(by)), lower_is_positive, partitions)
     parts.write.option("parquet.block.size", ROW_GROUP_BYTES).parquet(output)
@@ -131,7 +133,9 @@ def _folded(text: str) -> str:
 
 def _sides(labels: Sequence[str], positive: str | None) -> tuple[dict[str, int], str | None]:
     """1 or 0 for each label that is not missing, and the positive label."""
-    present = [text for text in labels if text.lower() not in MISSING or (positive and _folded(text) == _folded(positive))]
+    present = [
+        text for text in labels if text.lower() not in MISSING or (positive and _folded(text) == _folded(positive))
+    ]
     forms = set(map(_folded, present))
     if positive is None:
         positive = next((pair[1] for pair in PAIRS if forms == set(pair)), None)
@@ -172,8 +176,12 @@ def _collapsed(steps: DataFrame, lower_is_positive: bool, partitions: int) -> Da
     """The steps in order, with each run of negatives within one range of scores made a single row."""
     best_first = F.asc if lower_is_positive else F.desc
     first, last = (F.min, F.max) if lower_is_positive else (F.max, F.min)
-    ranges = steps.repartitionByRange(partitions, *PROBLEM, best_first("score")).withColumn("range", F.spark_partition_id())
-    so_far = Window.partitionBy("range", *PROBLEM).orderBy(best_first("score")).rowsBetween(Window.unboundedPreceding, 0)
+    ranges = steps.repartitionByRange(partitions, *PROBLEM, best_first("score")).withColumn(
+        "range", F.spark_partition_id()
+    )
+    so_far = (
+        Window.partitionBy("range", *PROBLEM).orderBy(best_first("score")).rowsBetween(Window.unboundedPreceding, 0)
+    )
     runs = (
         ranges.withColumn("run", F.sum("positives").over(so_far))
         .groupBy("range", *PROBLEM, "run", F.col("positives") > 0)
@@ -197,7 +205,10 @@ def _inventory(spark: SparkSession, output: str) -> list[dict[str, str | int]]:
     names = [unquote(path.rsplit("/", 1)[-1]) for path in parts.inputFiles()]
     # By number, since part-100000 sorts before part-99999 as text.
     names.sort(key=lambda name: (int(name.split("-")[1]), len(name), name))
-    return [dict(zip(("name", "rows", "positives", "negatives"), (name, *held.get(name, (0, 0, 0))), strict=True)) for name in names]
+    return [
+        dict(zip(("name", "rows", "positives", "negatives"), (name, *held.get(name, (0, 0, 0))), strict=True))
+        for name in names
+    ]
 
 
 def main() -> None:

@@ -12,6 +12,7 @@
 pub mod cli;
 
 mod binning;
+mod bits;
 mod error;
 mod evaluation;
 mod inference;
@@ -28,6 +29,8 @@ mod sum;
 
 #[cfg(test)]
 mod checks;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 
 pub use error::{Error, Result};
 pub use slices::{AucAp, auc_ap};

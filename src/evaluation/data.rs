@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Pairing, Request};
-use crate::input::{self, About, Budget, Contents, Dataset, Input, Options, Overflow, Table, Task};
+use crate::input::{self, About, Budget, Contents, Dataset, Input, Options, Overflow, Shape, Table, Task};
 use crate::metrics::Needs;
 use crate::phrase::{counted, quoted};
 use crate::progress::{self, Stage};
@@ -17,16 +17,18 @@ pub struct Data {
 }
 
 impl Data {
-    pub fn load(input: &Input, options: &Options, request: &Request) -> Result<Self> {
+    /// `files` is how many inputs the run has.
+    pub fn load(input: &Input, files: usize, options: &Options, request: &Request) -> Result<Self> {
         let (mut spill, budget) = (None, options.budget);
-        let mut absorb = |table: &mut Table| match request.need(table.shape.task, options.trec) {
+        let mut absorb = |table: &mut Table| match request.need(table.shape, files, options.trec) {
             Some(need) => Err(need.refusal(budget)),
             None => Spill::absorb(&mut spill, table, budget.bytes()),
         };
-        // The task is not known yet, but whatever needs the rows of a binary task needs those of any.
-        let overflow = request.need(Task::Binary, options.trec).map_or(Overflow::Spill(&mut absorb), Overflow::Refuse);
+        // The shape is not known yet, but whatever needs the rows of one model needs those of any.
+        let overflow =
+            request.need(Shape::default(), files, options.trec).map_or(Overflow::Spill(&mut absorb), Overflow::Refuse);
         let dataset = input::load(input, options, overflow)?;
-        Self::new(dataset, spill, budget, request)
+        Self::new(dataset, spill, files, budget, request)
     }
 
     /// All the inputs at once, sharing the memory budget, and row for row if the request pairs them.
@@ -38,16 +40,16 @@ impl Data {
         if request.pairing == Some(Pairing::Paired) && inputs.len() > 1 && !options.trec {
             return input::load_paired(inputs, options)?
                 .into_iter()
-                .map(|dataset| Self::new(dataset, None, budget, request))
+                .map(|dataset| Self::new(dataset, None, inputs.len(), budget, request))
                 .collect();
         }
-        inputs.iter().map(|input| Self::load(input, options, request)).collect()
+        inputs.iter().map(|input| Self::load(input, inputs.len(), options, request)).collect()
     }
 
-    fn new(dataset: Dataset, spill: Option<Spill>, budget: Budget, request: &Request) -> Result<Self> {
+    fn new(dataset: Dataset, spill: Option<Spill>, files: usize, budget: Budget, request: &Request) -> Result<Self> {
         progress::begin(Stage::Ranking);
         let Dataset { about, contents } = dataset;
-        let need = request.need(contents.shape().task, about.relevant.is_some());
+        let need = request.need(contents.shape(), files, about.relevant.is_some());
         if let (Some(need), Contents::Collapsed(_)) = (need, &contents) {
             let cause = format!("{} needs the rows, and collapsed parts hold only counts", need.what);
             return Err(Error::new(cause)

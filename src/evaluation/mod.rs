@@ -43,7 +43,7 @@ impl Findings {
     pub fn of_each(inputs: &[Input], options: &Options, request: &Request) -> Result<Self> {
         let mut outcomes = Vec::new();
         for input in inputs {
-            let data = Data::load(input, options, request)?;
+            let data = Data::load(input, inputs.len(), options, request)?;
             for subject in Subject::all(&data, request, inputs.len())? {
                 outcomes.push(subject.evaluate(0)?);
             }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use super::Gate;
 use crate::inference::{Method, Settings};
-use crate::input::{Need, Task};
+use crate::input::{Need, Shape, Task};
 use crate::metrics::{Average, Base, Metric, Point, Policy};
 use crate::{Error, Result};
 
@@ -76,17 +76,19 @@ impl Request {
             .map(|(_, method)| method)
     }
 
-    /// Why the rows of such a task must all be in memory, if they must.
-    pub(super) fn need(&self, task: Task, retrieval: bool) -> Option<Need> {
+    /// Why rows of this shape, in one of `files` inputs, must all be in memory, if they must.
+    pub(super) fn need(&self, shape: Shape, files: usize, retrieval: bool) -> Option<Need> {
+        let task = shape.task;
+        let pairing = self.pairing.filter(|_| files > 1 || (task == Task::Binary && shape.width > 1));
         let (metrics, _) = self.metrics_for(task, retrieval);
         let by_rows = |metric: &Metric| matches!(metric.average, Some(Average::Samples | Average::OneVsOne));
         let resampled = |metric: &Metric| match self.closed_form(&metric.base) {
-            Some(method) => task != Task::Binary || (self.pairing.is_some() && method != Method::Delong),
+            Some(method) => task != Task::Binary || (pairing.is_some() && method != Method::Delong),
             None => self.intervals.is_some(),
         };
         if task != Task::Binary && metrics.iter().any(by_rows) {
             Some(Need { what: "a samples- or ovo- average", instead: "use a macro- or micro- average" })
-        } else if self.pairing == Some(Pairing::Paired) {
+        } else if pairing == Some(Pairing::Paired) {
             Some(Need::PAIRING)
         } else if metrics.iter().any(resampled) {
             let instead =

@@ -6,7 +6,8 @@ use std::sync::LazyLock;
 
 use bytemuck::{cast, pod_read_unaligned};
 
-use super::number::{BATCH, Span, set_bits};
+use super::number::{BATCH, Span};
+use crate::bits::set_bits;
 
 pub fn available() -> bool {
     is_x86_feature_detected!("avx2")

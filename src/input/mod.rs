@@ -9,7 +9,7 @@ mod convert;
 mod dataset;
 #[cfg(target_arch = "x86_64")]
 mod decimal_avx2;
-pub mod delimited;
+mod delimited;
 mod dictionary;
 mod join;
 mod json_lines;
@@ -34,6 +34,9 @@ pub use options::{MissingQueries, Options};
 pub use pairing::load_paired;
 pub use source::Input;
 pub use table::{Rows, Shape, Table, Task, Weighting};
+
+#[cfg(any(test, fuzzing))]
+pub use {delimited::reference::agrees_with_csv, number::agrees_with_std};
 
 /// The longest record, in bytes.
 const LONGEST_RECORD: usize = 64 << 20;

@@ -1,6 +1,7 @@
 //! Reads numbers: plain ones in bulk, and those that spreadsheets write one at a time.
 
 use super::cell::trimmed;
+use crate::bits::set_bits;
 
 /// Where a cell starts and ends in its block.
 pub type Span = [u32; 2];
@@ -33,15 +34,6 @@ fn read_quickly(text: &[u8], spans: &[Span; BATCH], point: u8, numbers: &mut [f6
         return unsafe { super::decimal_avx2::read(text, spans, point, numbers) };
     }
     u64::MAX
-}
-
-#[inline]
-pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lowest
-    })
 }
 
 /// A span's only byte, or 0.
@@ -111,6 +103,17 @@ pub fn is_grouped(text: &[u8], mark: u8) -> bool {
     leads && text.contains(&mark) && groups.all(|group| group.len() == 3 && digits(group))
 }
 
+/// Panics unless `spelling` is read as the standard library reads it. Property tests and the fuzzer share this check.
+#[cfg(any(test, fuzzing))]
+pub fn agrees_with_std(spelling: &str) {
+    let (text, mut numbers) = (format!("{}{spelling}", "9.e-".repeat(10)), Vec::new());
+    read_plain(text.as_bytes(), &[[40, text.len() as u32]], b'.', &mut numbers);
+    let bare = spelling.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(spelling);
+    let [found, expected] =
+        [Some(numbers[0]), bare.trim_ascii().parse().ok()].map(|read| read.filter(|number: &f64| !number.is_nan()));
+    assert_eq!(found, expected, "{spelling:?}");
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -156,11 +159,7 @@ mod tests {
 
         #[test]
         fn plain_numbers_are_rounded_as_the_standard_library_does(spelling in spellings()) {
-            let text = format!("{}{spelling}", "9.e-".repeat(10));
-            let mut numbers = Vec::new();
-            read_plain(text.as_bytes(), &[[40, text.len() as u32]], b'.', &mut numbers);
-            let expected = spelling.trim().parse::<f64>().ok();
-            prop_assert_eq!(Some(numbers[0]).filter(|number| !number.is_nan()), expected);
+            agrees_with_std(&spelling);
         }
     }
 }

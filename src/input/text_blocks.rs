@@ -8,7 +8,7 @@ use crate::error::Place;
 use crate::{Error, Result};
 
 /// Small enough that a block and what is made of it stay in the second-level cache.
-const BLOCK: usize = if cfg!(test) { 64 } else { 256 << 10 };
+const BLOCK: usize = if cfg!(any(test, fuzzing)) { 64 } else { 256 << 10 };
 
 pub struct TextBlocks {
     reader: Box<dyn Read + Send>,

@@ -2,6 +2,9 @@
 
 use std::hint::select_unpredictable;
 
+use multiversion::multiversion;
+
+use crate::bits::set_bits;
 use crate::score::Key;
 
 /// Sorted, distinct keys (the rungs) under an index of cells, most of which hold no rung. Where the rungs
@@ -57,10 +60,8 @@ impl Scale {
 impl Ladder {
     /// `lookups` says how large an index will repay building it.
     pub fn new(rungs: Vec<Key>, lookups: usize) -> Self {
-        let cells = (lookups / 2)
-            .min(1 << 16)
-            .min(256 * rungs.len())
-            .max((lookups / 2).clamp(2 * rungs.len(), 8 * rungs.len()));
+        let cells =
+            (lookups / 2).min(1 << 16).min(64 * rungs.len()).max((lookups / 2).clamp(2 * rungs.len(), 8 * rungs.len()));
         let mut ladder = Self { top: Scale::over(&rungs, cells, 0), spans: Vec::new(), cells: Vec::new(), rungs };
         let crowded = |few: &&[Key]| ladder.top.cell(few[0]) == ladder.top.cell(few[NEAR]);
         if ladder.rungs.windows(NEAR + 1).step_by(7).filter(crowded).count() > ladder.rungs.len() / 7 / 8 {
@@ -98,7 +99,7 @@ impl Ladder {
     pub fn locate(&self, keys: &[Key], mut take: impl FnMut(usize, &[u32])) {
         let mut slots = [0; BATCH];
         for (index, keys) in keys.chunks(BATCH).enumerate() {
-            self.slots_of(keys, &mut slots);
+            slots_of(self, keys, &mut slots);
             take(index * BATCH, &slots[..keys.len()]);
         }
     }
@@ -107,28 +108,6 @@ impl Ladder {
     fn cell(&self, key: Key) -> usize {
         let span = self.top.cell(key);
         self.spans.get(span).map_or(span, |scale| scale.cell(key))
-    }
-
-    /// Short loops with no branch on the data, so that many lookups are in flight at once.
-    fn slots_of(&self, keys: &[Key], slots: &mut [u32; BATCH]) {
-        let (top, cells, rungs) = (Scale { first: 0, ..self.top }, &self.cells[..], &self.rungs[..]);
-        match self.spans.is_empty() {
-            true => slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = cells[top.cell(key)]),
-            false => slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = cells[self.cell(key)]),
-        }
-        let (mut unsettled, mut count) = ([0u8; BATCH], 0);
-        for (index, slot) in slots[..keys.len()].iter().enumerate() {
-            unsettled[count % BATCH] = index as u8;
-            count += *slot as usize & 1;
-        }
-        for index in unsettled[..count].iter().map(|&index| usize::from(index)) {
-            let (key, first) = (keys[index], slots[index] as usize / 2);
-            let near = &rungs[first..first + NEAR];
-            let passed = |rung: Key| usize::from(rung < key) + usize::from(rung <= key);
-            slots[index] =
-                if near[2] <= key { self.search(key, first) } else { 2 * first + passed(near[0]) + passed(near[1]) }
-                    as u32;
-        }
     }
 
     #[cold]
@@ -142,5 +121,32 @@ impl Ladder {
     #[inline]
     pub fn key(&self, slot: usize) -> Key {
         self.rungs[slot / 2].wrapping_sub(Key::from(slot.is_multiple_of(2)))
+    }
+}
+
+/// Short loops with no branch on the data, so that they vectorise and many lookups are in flight at once.
+#[multiversion(targets("x86_64+avx2+bmi1+bmi2"))]
+fn slots_of(ladder: &Ladder, keys: &[Key], slots: &mut [u32; BATCH]) {
+    let (top, cells, rungs) = (Scale { first: 0, ..ladder.top }, &ladder.cells[..], &ladder.rungs[..]);
+    slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = top.cell(key) as u32);
+    if !ladder.spans.is_empty() {
+        slots.iter_mut().zip(keys).for_each(|(slot, &key)| *slot = ladder.spans[*slot as usize].cell(key) as u32);
+    }
+    let last_cell = cells.len().checked_sub(1).expect("there is a cell");
+    slots[..keys.len()].iter_mut().for_each(|slot| *slot = cells[(*slot as usize).min(last_cell)]);
+    for (slots, keys) in slots.as_chunks_mut::<64>().0.iter_mut().zip(keys.chunks(64)) {
+        // The multiplication gathers the lowest bits of eight bytes into one.
+        let odd: [u8; 64] = std::array::from_fn(|index| slots[index] as u8 & 1);
+        let eights =
+            odd.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
+        let unsettled = eights.rev().fold(0, |bits, eight| bits << 8 | eight) & u64::MAX >> (64 - keys.len());
+        for index in set_bits(unsettled) {
+            let (key, first) = (keys[index], slots[index] as usize / 2);
+            let near = &rungs[first..first + NEAR];
+            let passed = |rung: Key| usize::from(rung < key) + usize::from(rung <= key);
+            slots[index] =
+                if near[2] <= key { ladder.search(key, first) } else { 2 * first + passed(near[0]) + passed(near[1]) }
+                    as u32;
+        }
     }
 }

@@ -12,7 +12,7 @@ use crate::sum::Sum;
 use crate::{Result, parallel};
 
 /// The keys in a range, when there are no more than [`MOST_RANGES`].
-const RANGE: usize = if cfg!(test) { 64 } else { 1 << 16 };
+const RANGE: usize = if cfg!(test) { 64 } else { 1 << 15 };
 const MOST_RANGES: usize = 2048;
 
 /// Keys in chunks, each chunk ordered by bucket and, within a bucket, negatives first.
@@ -37,9 +37,9 @@ struct Scratch {
 impl Partitioned {
     pub fn new(cells: Cells, totals: Totals) -> Self {
         let (mut keys, mut weights) = (cells.keys.into_owned(), cells.weights.into_owned());
-        let ranges = (keys.len() / RANGE).max((4 * keys.len() / RANGE).min(64)).clamp(1, MOST_RANGES);
+        let ranges = (keys.len() / RANGE).max((2 * keys.len() / RANGE).min(64)).clamp(1, MOST_RANGES);
         let splitters = Ladder::new(splitters(&keys, ranges), keys.len());
-        let chunk = (256 * ranges).clamp(RANGE, 4 * RANGE);
+        let chunk = (256 * ranges).clamp(2 * RANGE, 8 * RANGE);
         let mut weight_chunks = weights.chunks_mut(chunk);
         let jobs: Vec<_> = (keys.chunks_mut(chunk).zip(cells.positive.chunks(chunk)))
             .map(|(keys, positive)| (keys, positive, weight_chunks.next().unwrap_or_default()))
@@ -68,11 +68,15 @@ impl Partitioned {
     }
 
     pub fn walk(&self, detail: Detail, visit: &mut Visitor) -> Result<()> {
-        let steps = |bucket: usize| match bucket % 2 {
-            0 => tally::steps(&self.sides(bucket), detail),
-            _ => self.tie(bucket).into_iter().collect(),
+        // A range and the tie that ends it are one job, which makes the jobs even.
+        let steps = |range: usize| {
+            let tie = (2 * range + 1 < self.splitters.slots()).then(|| self.tie(2 * range + 1));
+            (tally::steps(&self.sides(2 * range), detail), tie.flatten())
         };
-        parallel::stream(self.splitters.slots(), self.keys.len(), steps, |mut steps| visit(&mut steps))
+        parallel::stream(self.splitters.slots().div_ceil(2), self.keys.len(), steps, |(mut steps, mut tie)| {
+            visit(&mut steps)?;
+            visit(tie.as_mut_slice())
+        })
     }
 
     /// Hands over what `job` makes of the negatives and positives of each bucket, in key order.

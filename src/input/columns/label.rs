@@ -66,6 +66,9 @@ impl Finder<'_> {
         if candidates.len() > 1 && candidates.iter().any(|&index| usable(index)) {
             candidates.retain(|&index| usable(index));
         }
+        if candidates.iter().any(|&index| !column(index).is_fractional()) {
+            candidates.retain(|&index| !column(index).is_fractional());
+        }
         match candidates[..] {
             [only] => Ok(only),
             [] => Err(self.ask(

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::scan::{Split, after_breaks, ends_record};
+use super::scan::{Split, after_breaks};
 use crate::Error;
 use crate::error::Place;
 use crate::input::cell::trimmed;
@@ -42,14 +42,12 @@ impl GridBuffers {
         self.split.read(text, delimiter);
         let broken = self.broken_quote_or_width(text);
         let (split, starts) = (&self.split, &mut self.starts);
-        let last_ends = || split.ends().chunks_exact(width).map(|ends| ends[width - 1]);
-        let regular = broken.is_none()
-            && split.ends().len() == split.records * width
-            && last_ends().all(|end| ends_record(text, end));
-        starts.clear();
-        starts.push(0);
-        starts.extend(last_ends().map(|end| end + 1));
-        starts.pop();
+        let (mut regular, mut start) = (broken.is_none() && split.ends().len() == split.records * width, 0);
+        starts.resize(split.records.min(split.ends().len() / width), 0);
+        for (row_start, &end) in starts.iter_mut().zip(split.ends().iter().skip(width - 1).step_by(width)) {
+            regular &= text.get(end as usize) != Some(&delimiter);
+            (*row_start, start) = (start, end + 1);
+        }
         if !split.has_single_breaks {
             starts.iter_mut().for_each(|start| *start = after_breaks(text, *start as usize) as u32);
         }

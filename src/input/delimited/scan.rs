@@ -2,10 +2,11 @@
 //!
 //! The rules are those of the `csv` crate: a quote opens only at the start of a cell, and `""` inside stands for a quote.
 
+use std::convert::identity;
 use std::hint::select_unpredictable;
 
+use crate::bits::set_bits;
 use crate::input::MOST_COLUMNS;
-use crate::input::number::set_bits;
 
 /// One bit for each byte of a chunk.
 #[derive(Clone, Copy)]
@@ -243,10 +244,15 @@ impl Split {
         self.strays.clear();
         let (ends, strays, usual_ends) = (&mut self.ends, &mut self.strays, self.usual_ends);
         let tally = Tally { ends, strays, usual_ends, cells: 0, records: 0, lines: 0, whole_cells: 0 };
+        // As a plain function it would be compiled apart, without the vector instructions.
+        let add = identity(
+            #[inline(always)]
+            |tally: &mut Tally, offset, marks| tally.add(offset, marks),
+        );
         let is_plain = memchr::memchr2(b'"', b'\r', text).is_none();
         let (Tally { mut cells, mut records, lines, whole_cells, .. }, quoted) = match is_plain {
-            true => each_chunk::<true, _>(text, delimiter, Carry::START, tally, Tally::add),
-            false => each_chunk::<false, _>(text, delimiter, Carry::START, tally, Tally::add),
+            true => each_chunk::<true, _>(text, delimiter, Carry::START, tally, add),
+            false => each_chunk::<false, _>(text, delimiter, Carry::START, tally, add),
         };
         self.strays.retain(|&at| at < text.len());
         self.has_single_breaks = is_plain && lines == records as u64;
@@ -276,7 +282,7 @@ fn is_break(byte: u8) -> bool {
 }
 
 #[inline]
-pub fn ends_record(text: &[u8], end: u32) -> bool {
+fn ends_record(text: &[u8], end: u32) -> bool {
     text.get(end as usize).is_none_or(|&byte| is_break(byte))
 }
 

@@ -1,0 +1,69 @@
+//! `eval --ci`.
+
+use serde_json::Value;
+
+use crate::sandbox::*;
+
+#[test]
+fn delong_by_hand() {
+    // The positives' placements are 1, 0.8 and 0.6; the negatives' are 1/3, 5/6, 5/6, 1 and 1.
+    let se = (0.04f64 / 3.0 + 0.075 / 5.0).sqrt();
+    let wald = piped("eval --wald --json", EIGHT).has("/results/0/intervals/auc/se", se).says("only 3 positives");
+    wald.has("/results/0/intervals/auc/low", 0.8 - 1.959963984540054 * se).has("/results/0/intervals/auc/high", 1.0);
+}
+
+#[test]
+fn the_bootstrap_is_repeatable_and_near_the_closed_form() {
+    let rows = many_rows(3000);
+    let with = |flags: &str| piped(&format!("eval --json {flags}"), &rows).exits(0);
+    let (closed, drawn) = (with("--ci"), with("--bootstrap 400 --threads 1"));
+    assert_eq!(drawn.out, with("--bootstrap 400 --threads 3").out);
+    assert_ne!(drawn.out, with("--bootstrap 400 --seed 1").out);
+    for se in ["auc", "ap"].map(|metric| format!("/results/0/intervals/{metric}/se")) {
+        assert!((drawn.number(&se) / closed.number(&se) - 1.0).abs() < 0.12);
+    }
+}
+
+#[test]
+fn copies_of_a_row_in_one_cluster_add_no_certainty() {
+    let rows = many_rows(400);
+    let copies: String =
+        rows.lines().skip(1).enumerate().map(|(patient, row)| format!("{row},{patient}\n").repeat(9)).collect();
+    let se = |flags: &str, text: &str| {
+        piped(&format!("eval --json -m auc {flags}"), text).number("/results/0/intervals/auc/se")
+    };
+    let clustered = se("--cluster patient --bootstrap 300", &format!("label,score,part,patient\n{copies}"));
+    assert!((clustered / se("--bootstrap 300", &rows) - 1.0).abs() < 1e-9);
+}
+
+#[test]
+fn a_mean_over_groups_draws_whole_groups() {
+    // Each group's AP is 1 or a half, so a mean of two has only three values.
+    let run =
+        piped("eval --by q -m map --ci --json", "q,label,score\na,1,2\na,0,1\nb,1,1\nb,0,2\n").says("only 2 groups");
+    run.has("/results/0/intervals/map/low", 0.5).has("/results/0/intervals/map/high", 1.0);
+}
+
+#[test]
+fn classes_have_intervals_too() {
+    let run = run("eval @multiclass.csv --ci -m map,micro-auc,samples-ap,ovo-auc,ks --json").exits(0);
+    assert_eq!(run.at("/results/0/classes/0/intervals/ap/method"), "jackknife");
+    assert_eq!(run.at("/results/0/classes/0/intervals/ks/method"), "bootstrap");
+    for (metric, value) in run.at("/results/0/metrics").as_object().unwrap() {
+        let [low, high] = ["low", "high"].map(|end| run.number(&format!("/results/0/intervals/{metric}/{end}")));
+        assert!((low..high).contains(&value.as_f64().unwrap()), "{metric}");
+    }
+}
+
+#[test]
+fn degenerate_data_get_no_interval() {
+    for rows in ["label,score\n1,4\n1,3\n0,2\n0,1\n", "label,score\n0,4\n1,3\n0,2\n0,1\n"] {
+        for flags in ["--ci", "--bootstrap 100"] {
+            let run = piped(&format!("eval --json {flags}"), rows).exits(0).says("auc has no interval");
+            assert_eq!(
+                [run.at("/results/0/intervals/auc/low"), run.at("/results/0/intervals/ap/low")],
+                [Value::Null, Value::Null]
+            );
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! The binary, end to end.
+
+mod collapsed;
+mod compare;
+mod curve;
+mod eval;
+mod files;
+mod formats;
+mod gates;
+mod input;
+mod intervals;
+mod limits;
+mod manual;
+mod pictures;
+mod refusals;
+mod sandbox;
+mod threshold;

@@ -4,16 +4,12 @@ use crate::evaluation::{Findings, Gate, NamedPoint, Request, Rule};
 use crate::input::{Budget, Input, Options, agrees_with_csv, agrees_with_std};
 use crate::output::{FORMATS, Style};
 
-/// The fast reader against the `csv` crate, and its numbers against the standard library.
-pub fn reader(bytes: &[u8]) {
+/// The fast reader against the `csv` crate, its numbers against the standard library, and then a file in any format.
+pub fn readers(bytes: &[u8]) {
     let Some((&block, text)) = bytes.split_first() else { return };
     agrees_with_csv(text, block.into());
     text.split(|&byte| byte == b',').take(8).filter_map(|cell| str::from_utf8(cell).ok()).for_each(agrees_with_std);
-}
-
-/// A file in any format, with no flags.
-pub fn formats(bytes: &[u8]) {
-    evaluate(bytes, None, Options::default(), &Request::default());
+    evaluate(text, None, Options::default(), &Request::default());
 }
 
 /// Column finding. The first line has flags, and a form feed starts a truth file.
@@ -81,12 +77,8 @@ mod tests {
     /// Each file under `fuzz/finds/TARGET` once made that target fail.
     #[test]
     fn past_finds_stay_fixed() {
-        let targets = [
-            ("reader", super::reader as fn(&[u8])),
-            ("formats", super::formats),
-            ("columns", super::columns),
-            ("grammar", super::grammar),
-        ];
+        let targets =
+            [("readers", super::readers as fn(&[u8])), ("columns", super::columns), ("grammar", super::grammar)];
         let mut replayed = 0;
         for (name, target) in targets {
             let finds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/finds").join(name);

@@ -46,8 +46,17 @@ impl Data {
         inputs.iter().map(|input| Self::load(input, inputs.len(), options, request)).collect()
     }
 
-    fn new(dataset: Dataset, spill: Option<Spill>, files: usize, budget: Budget, request: &Request) -> Result<Self> {
+    fn new(
+        mut dataset: Dataset,
+        spill: Option<Spill>,
+        files: usize,
+        budget: Budget,
+        request: &Request,
+    ) -> Result<Self> {
         progress::begin(Stage::Ranking);
+        if spill.is_none() {
+            dataset.sort_groups();
+        }
         let Dataset { about, contents } = dataset;
         let need = request.need(contents.shape(), files, about.relevant.is_some());
         if let (Some(need), Contents::Collapsed(_)) = (need, &contents) {

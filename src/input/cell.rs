@@ -20,7 +20,8 @@ pub fn is_missing(text: &[u8]) -> bool {
 /// The form in which labels are compared: `TRUE` is `true`, and `1.0`, `1,0` and `1.000e+00` are `1`.
 pub fn folded(text: &str) -> String {
     let text = text.trim();
-    match super::number::written(text.as_bytes()) {
+    let could_be_number = !text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_');
+    match could_be_number.then(|| super::number::written(text.as_bytes())).flatten() {
         Some((number, _)) if number.abs() < 1e15 && !text.ends_with('%') => (number + 0.0).to_string(),
         _ => text.to_lowercase().replace(' ', "_"),
     }

@@ -5,8 +5,9 @@ use std::cmp::Ordering;
 use rayon::slice::ParallelSliceMut;
 
 use super::dictionary::{Texts, split_cells};
+use super::table::select_rows;
 use super::{Collapsed, Shape, Table};
-use crate::parallel::WORTH_SHARING;
+use crate::parallel::{self, WORTH_SHARING};
 use crate::score::Polarity;
 
 pub struct Dataset {
@@ -18,6 +19,21 @@ pub enum Contents {
     /// The rows that were not spilled.
     Table(Table),
     Collapsed(Collapsed),
+}
+
+impl Dataset {
+    /// Numbers the groups in the order of their names, so that reporting them walks memory in order.
+    /// Rows that have been spilled would keep the old numbers.
+    pub fn sort_groups(&mut self) {
+        let Contents::Table(table) = &mut self.contents else { return };
+        let (order, about) = (self.about.groups.sorted(), &mut self.about);
+        let mut renumbered = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
+        table.groups.iter_mut().for_each(|group| *group = renumbered[*group as usize]);
+        about.groups.texts.packed = select_rows(&about.groups.texts.packed, order.len(), &order);
+        about.relevant = about.relevant.as_ref().map(|relevant| select_rows(relevant, order.len(), &order));
+        about.groups.is_sorted = true;
+    }
 }
 
 impl Contents {
@@ -53,9 +69,14 @@ pub struct About {
 pub struct GroupNames {
     pub columns: Vec<String>,
     pub(super) texts: Texts,
+    is_sorted: bool,
 }
 
 impl GroupNames {
+    pub(super) fn new(columns: Vec<String>, texts: Texts) -> Self {
+        Self { columns, texts, is_sorted: false }
+    }
+
     pub(super) fn cells(&self, code: u32) -> impl Iterator<Item = &[u8]> + Clone {
         split_cells(self.texts.get(code as usize), self.columns.len())
     }
@@ -74,8 +95,11 @@ impl GroupNames {
 
     /// Every code, in the order that a person would sort the names.
     pub fn sorted(&self) -> Vec<u32> {
-        let mut keyed: Vec<(u128, u32)> =
-            (0..self.texts.len() as u32).map(|code| (self.cells(code).next().map_or(0, leading_key), code)).collect();
+        if self.is_sorted {
+            return (0..self.texts.len() as u32).collect();
+        }
+        let key = |code: usize| (self.cells(code as u32).next().map_or(0, leading_key), code as u32);
+        let mut keyed: Vec<(u128, u32)> = parallel::map(self.texts.len(), self.texts.len(), key);
         let whole = |code: u32| {
             self.cells(code).flat_map(|cell| natural(cell).chain([0]).chain(cell.iter().copied()).chain([0]))
         };

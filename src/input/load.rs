@@ -210,7 +210,7 @@ impl<'a, 'o> Loader<'a, 'o> {
             positive,
             rest,
             polarity: self.options.polarity,
-            groups: GroupNames { columns: reading.group_columns, texts: self.groups.texts },
+            groups: GroupNames::new(reading.group_columns, self.groups.texts),
             relevant: None,
             dropped: self.dropped / rows_a_line(self.options),
             notes: reading.notes,

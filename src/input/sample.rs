@@ -51,8 +51,8 @@ impl Sample {
 
 impl Column {
     pub fn new(index: usize, header: String, cells: Vec<String>) -> Self {
-        let number = |cell: &String| fast_float2::parse(cell).ok().or_else(|| Some(written(cell.as_bytes())?.0));
-        let numbers = cells.iter().map(|cell| number(cell).unwrap_or(f64::NAN)).collect();
+        let number = |cell: &String| written(cell.as_bytes()).map_or(f64::NAN, |(number, _)| number);
+        let numbers = cells.iter().map(number).collect();
         Self { name: if header.is_empty() { (index + 1).to_string() } else { header.clone() }, header, cells, numbers }
     }
 

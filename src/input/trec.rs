@@ -49,7 +49,7 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     };
     let (judgements, judged_ids) = read(&qrels, &["query", "iteration", "document", "relevance"], 3)?;
     let (retrieved, retrieved_ids) = read(run, &["query", "Q0", "document", "rank", "score", "tag"], 4)?;
-    let queries = GroupNames { columns: vec!["query".to_owned()], texts: std::mem::take(&mut loader.groups).texts };
+    let queries = GroupNames::new(vec!["query".to_owned()], std::mem::take(&mut loader.groups).texts);
     let document = |id: u32| split_cells(documents.texts.get(id as usize), 2).last().unwrap_or_default();
     for (table, ids, input) in [(&judgements, &judged_ids, &qrels), (&retrieved, &retrieved_ids, run)] {
         let mut seen = vec![false; documents.texts.len()];

@@ -37,7 +37,9 @@ struct Scratch {
 impl Partitioned {
     pub fn new(cells: Cells, totals: Totals) -> Self {
         let (mut keys, mut weights) = (cells.keys.into_owned(), cells.weights.into_owned());
-        let ranges = (keys.len() / RANGE).max((2 * keys.len() / RANGE).min(64)).clamp(1, MOST_RANGES);
+        // Each positive becomes a step, which takes more of the cache than a key.
+        let load = keys.len().max(3 * cells.positive.len().min(totals.positive_rows as usize));
+        let ranges = (load / RANGE).max((2 * load / RANGE).min(64)).clamp(1, MOST_RANGES);
         let splitters = Ladder::new(splitters(&keys, ranges), keys.len());
         let chunk = (256 * ranges).clamp(2 * RANGE, 8 * RANGE);
         let mut weight_chunks = weights.chunks_mut(chunk);

@@ -63,13 +63,12 @@ fn weigh(ladder: &Ladder, pieces: &[Piece]) -> Vec<Sum> {
 
 /// A step for each slot that holds anything. `amounts` gives a slot's positives and negatives.
 pub fn occupied(ladder: &Ladder, amounts: impl Fn(usize) -> (f64, f64)) -> Vec<Step> {
-    let mut steps = vec![Step::default(); ladder.slots()];
-    let mut end = 0;
+    let (mut filled, mut end) = (vec![0; ladder.slots()], 0);
     for slot in 0..ladder.slots() {
         let (positives, negatives) = amounts(slot);
-        steps[end] = Step::new(ladder.key(slot), positives, negatives);
+        filled[end] = slot as u32;
         end += usize::from(positives + negatives > 0.0);
     }
-    steps.truncate(end);
-    steps
+    let step = |slot: usize| Step::new(ladder.key(slot), amounts(slot).0, amounts(slot).1);
+    filled[..end].iter().map(|&slot| step(slot as usize)).collect()
 }

@@ -71,7 +71,7 @@ impl Collapsed {
             score_columns: manifest.scores,
             positive: manifest.positive,
             polarity,
-            groups: GroupNames { columns: manifest.by, texts: groups.texts },
+            groups: GroupNames::new(manifest.by, groups.texts),
             dropped: manifest.dropped,
             ..About::default()
         };

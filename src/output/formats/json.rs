@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::json_layout::Layout;
+use super::json_layout::{Layout, LongList};
 use crate::evaluation::{
     Breakdown, Check, Comparison, Findings, Kind, Line, NamedPoint, Outcome, Pairing, Rule, Verdict,
 };
@@ -113,13 +113,14 @@ impl Entries for (&Findings, &Outcome) {
         overall.entries(map)?;
         entries!(map { "chance" => Map(chance.clone()); if chance.clone().next().is_some() });
         for breakdown in &outcome.breakdowns {
-            let member = |(index, line)| {
+            let member = |index: usize| {
+                let line = &breakdown.lines[index];
                 let classes = breakdown.within.get(index).map_or(&[][..], Vec::as_slice);
                 Object(Member { name: Some((breakdown.kind, breakdown.codes[index])), line, classes, ..overall })
             };
             let means = breakdown.shown_columns().map(|(index, column)| (&*column.name, Object((breakdown, index))));
             entries!(map {
-                if breakdown.kind == Kind::Class { "classes" } else { "groups" } => List(breakdown.lines.iter().enumerate().map(member)),
+                if breakdown.kind == Kind::Class { "classes" } else { "groups" } => LongList(breakdown.lines.len(), member),
                 "group_mean" => Map(means); if breakdown.kind == Kind::Group && outcome.shown > 0,
             });
         }

@@ -119,11 +119,7 @@ impl Replicates {
     pub(super) fn sorted(&self) -> Result<Vec<f64>, Undefined> {
         let mut values: Vec<f64> = self.0.iter().copied().filter(|value| !value.is_nan()).collect();
         values.sort_unstable_by(f64::total_cmp);
-        if values.len() >= 2 && 2 * values.len() > self.0.len() {
-            Ok(values)
-        } else {
-            Err(Undefined::MostDrawsUndefined)
-        }
+        if values.len() >= 2 && 2 * values.len() > self.0.len() { Ok(values) } else { Err(Undefined::TooFewDraws) }
     }
 
     pub fn undefined(&self) -> usize {

@@ -127,7 +127,7 @@ pub enum Undefined {
     TooFewRows,
     TooFewUnits,
     NoVariation,
-    MostDrawsUndefined,
+    TooFewDraws,
 }
 
 impl fmt::Display for Undefined {
@@ -139,7 +139,7 @@ impl fmt::Display for Undefined {
             Self::TooFewRows => "fewer than two positives or two negatives",
             Self::TooFewUnits => "fewer than two groups or clusters to resample",
             Self::NoVariation => "the sample shows no variation, as with perfect separation",
-            Self::MostDrawsUndefined => "undefined in most resamples",
+            Self::TooFewDraws => "undefined in most resamples",
         })
     }
 }

@@ -48,7 +48,7 @@ fn untidy_text() {
     ];
     for form in forms {
         println!("{form}");
-        piped("eval --json", form).is_eight();
+        piped("eval --json", form).matches_eight();
     }
 }
 
@@ -61,7 +61,7 @@ fn encodings_and_compression() {
         .collect();
     let two_members = [gzipped(&EIGHT[..30]), gzipped(&EIGHT[30..])].concat();
     for bytes in [utf16, latin1, two_members, zstd::encode_all(EIGHT.as_bytes(), 1).unwrap()] {
-        piped("eval --json", bytes).is_eight();
+        piped("eval --json", bytes).matches_eight();
     }
     let whole = gzipped(&many_rows(1000));
     piped("eval", &whole[..whole.len() - 20]).refuses(&["cut off"]);
@@ -70,10 +70,10 @@ fn encodings_and_compression() {
 #[test]
 fn parquet() {
     let bytes = |name: &str| std::fs::read(fixture(&format!("parquet/{name}.parquet"))).unwrap();
-    run("eval @parquet/pandas.parquet --json").is_eight();
-    piped("eval --json", bytes("duckdb")).is_eight();
+    run("eval @parquet/pandas.parquet --json").matches_eight();
+    piped("eval --json", bytes("duckdb")).matches_eight();
     piped("eval", bytes("polars-null")).refuses(&["row 9", "--drop-missing"]);
-    piped("eval --json --drop-missing", bytes("polars-null")).is_eight().has("/results/0/dropped", 1.0);
+    piped("eval --json --drop-missing", bytes("polars-null")).matches_eight().has("/results/0/dropped", 1.0);
     piped("eval", &bytes("duckdb")[..200]).refuses(&["cut off"]);
 }
 
@@ -96,6 +96,9 @@ fn decimal_commas_in_bulk() {
         piped("eval -f value", rows.replace(',', ";").replace('.', ",")).exits(0).out,
         piped("eval -f value", rows).out
     );
+    piped("eval --counts p,n", "score;p;n\n0,9;40;10\n0,1;15;4.000\n")
+        .refuses(&["\"4.000\" separates decimals or thousands"]);
+    piped("eval --counts p,n", "score;p;n\n0.9;4,000;1,000\n0.1;1,000;4,000\n").refuses(&["decimals or thousands"]);
     piped("eval", "label;score\n1;1,234\n0;999\n").refuses(&["decimals or thousands"]);
 }
 
@@ -116,14 +119,14 @@ fn parts_make_one_data_set() {
         .with("out/0.csv", &EIGHT[..30])
         .with("out/1.csv", "score,label\n0.4,0\n0.4,0\n0.4,1\n0.2,0\n0.1,0\n")
         .with("out/_SUCCESS", "x");
-    sandbox.run("eval out --json").is_eight();
-    sandbox.run("eval out/0.csv out/1.csv --pool --json").is_eight();
+    sandbox.run("eval out --json").matches_eight();
+    sandbox.run("eval out/0.csv out/1.csv --pool --json").matches_eight();
     assert_eq!(sandbox.run("eval out/0.csv out/1.csv -m auc -f value").out, "0.5\n0.75\n");
 }
 
 #[test]
 fn a_join_loses_and_doubles_no_row() {
-    run("eval @submission.csv --truth @solution.csv --json").is_eight();
+    run("eval @submission.csv --truth @solution.csv --json").matches_eight();
     let submission = std::fs::read_to_string(fixture("submission.csv")).unwrap();
     let wrong = submission.replace("a08", "a8").replace("a03", "a01");
     piped("eval --truth @solution.csv", wrong).refuses(&[
@@ -133,7 +136,7 @@ fn a_join_loses_and_doubles_no_row() {
     ]);
     let scores = rewritten("x,score\n", |row, _, score| format!("{row},{score}"));
     piped("eval --truth @solution.csv", &scores).refuses(&["--by-position"]);
-    piped("eval --truth @solution.csv --by-position --json", &scores).is_eight();
+    piped("eval --truth @solution.csv --by-position --json", &scores).matches_eight();
 }
 
 #[test]
@@ -143,7 +146,7 @@ fn one_label_against_the_rest() {
     });
     piped("eval", &rows).refuses(&["--positive"]);
     assert_eq!(
-        piped("eval --positive fraud --json", &rows).is_eight().at("/results/0/rest"),
+        piped("eval --positive fraud --json", &rows).matches_eight().at("/results/0/rest"),
         serde_json::json!(["ok", "refund"])
     );
 }

@@ -39,6 +39,7 @@ fn nothing_to_rank() {
 
 #[test]
 fn doubtful_columns_are_never_guessed() {
+    piped("eval", "label,old_score,new_score\n1,0.2,\n0,0.1,\n").refuses(&["new_score", "missing"]);
     piped("eval", "y_true,y_pred\n1,1\n0,1\n0,0\n").refuses(&["predicted labels", "--score y_pred"]);
     piped("eval", "label,a,b\n1,0.2,0.5\n0,0.3,0.1\n").refuses(&["rocap eval --score a,b"]);
     piped("eval", "label,p_cat,p_dog\ncat,0.6,0.4\ndog,0.1,0.9\nfox,0.5,0.5\n")

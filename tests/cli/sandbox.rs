@@ -140,7 +140,7 @@ impl Run {
 
     /// The JSON has the metrics of [`EIGHT`].
     #[track_caller]
-    pub fn is_eight(self) -> Self {
+    pub fn matches_eight(self) -> Self {
         self.exits(0).has_metric("auc", 0.8).has_metric("ap", 13.0 / 18.0)
     }
 }

@@ -94,7 +94,7 @@ impl Collapsed {
             let (file, mut sums) = (self.part(index)?, [0u64; 3]);
             for row_group in 0..file.row_groups() {
                 let mut place = 0;
-                self.each_row(&file, (index, row_group), &mut |group, column, row| {
+                self.each_row(&file, (index, row_group), |group, column, row| {
                     if group != last_group {
                         (last_group, scope) = (
                             group.to_vec(),
@@ -148,7 +148,7 @@ impl Collapsed {
         }
         recent.truncate(rayon::current_num_threads());
         let mut rows = Vec::new();
-        self.each_row(&self.part(chunk.0)?, chunk, &mut |_, _, row| {
+        self.each_row(&self.part(chunk.0)?, chunk, |_, _, row| {
             rows.push(row);
             Ok(())
         })?;
@@ -173,7 +173,7 @@ impl Collapsed {
         &self,
         file: &ParquetFile,
         (part, row_group): Chunk,
-        visit: &mut dyn FnMut(&[u8], usize, CollapsedRow) -> Result<()>,
+        mut visit: impl FnMut(&[u8], usize, CollapsedRow) -> Result<()>,
     ) -> Result<()> {
         let mut scratch = Vec::new();
         file.each_slice(row_group, &[0, 1, 2, 3, 4, 5], &mut file.slice(), |slice| {

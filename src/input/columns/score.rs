@@ -58,6 +58,7 @@ impl Finder<'_> {
             // A whole-numbered `model` or `credit_score` is no rival to a real score, unless that is all it is called.
             named.retain(|&index| {
                 column(index).is_fractional()
+                    || lost_its_scores(column(index))
                     || ["score", "scores"].contains(&names::words(&column(index).header).concat().as_str())
             });
         }
@@ -127,6 +128,13 @@ impl Finder<'_> {
     fn hard_predictions(&self, column: usize) -> crate::Error {
         super::hard_predictions(&self.scores.sample.columns[column].name)
     }
+}
+
+/// An empty `new_score` is a model that failed, which must not go unnoticed beside one that did not.
+fn lost_its_scores(column: &Column) -> bool {
+    let says_score =
+        names::is_probability(&column.header) || names::words(&column.header).iter().any(|word| word == "score");
+    says_score && column.present().next().is_none()
 }
 
 /// The probability of whichever class was called is never below a half with two classes, and does not decide the call.

@@ -19,7 +19,7 @@ impl Converter<'_> {
         self.numbers.clear();
         match layout.list {
             Some(list) => self.read_lists(block, layout.scores[0], list.length, list.only),
-            None => self.batch.commas[0] = self.read_numbers(block, &layout.scores, "score"),
+            None => self.batch.commas[0] = self.read_numbers(block, &layout.scores, "score", Commas::default()),
         }
         let polarity = self.options.polarity;
         self.batch.table.keys.extend(self.numbers.iter().map(|&score| polarity.key(score)));
@@ -30,7 +30,15 @@ impl Converter<'_> {
         let counts = columns.len() == 2;
         let what = if counts { "count" } else { "weight" };
         self.numbers.clear();
-        self.batch.commas[1] = self.read_numbers(block, columns, what);
+        let mut known = Commas::default();
+        if self.batch.commas[0].has_decimal() {
+            known.note(Marks::DecimalComma);
+        }
+        if counts {
+            // Unlike weights, counts are not the same when all are a thousand times smaller.
+            known.note(Marks::Plain);
+        }
+        self.batch.commas[1] = self.read_numbers(block, columns, what, known);
         // Larger weights could overflow when summed.
         let most = if counts { MOST_COUNTED } else { 1e280 };
         let valid = |&number: &f64| (0.0..=most).contains(&number) && (!counts || number == number as i64 as f64);
@@ -49,14 +57,15 @@ impl Converter<'_> {
         self.batch.table.weights.extend(&self.numbers);
     }
 
-    /// Fills `self.numbers`, with 0 where there is a fault.
-    fn read_numbers(&mut self, block: &impl Block, columns: &[usize], what: &str) -> Commas {
-        let mut commas = Commas::default();
+    /// Fills `self.numbers`, with 0 where there is a fault, and adds what they show to `commas`.
+    fn read_numbers(&mut self, block: &impl Block, columns: &[usize], what: &str, mut commas: Commas) -> Commas {
         block.numbers(columns, b'.', &mut self.numbers);
         if self.numbers.iter().any(|number| number.abs() > 0.0) {
             commas.note(Marks::Plain);
         }
-        if !self.numbers.iter().fold(false, |any, number| any | number.is_nan()) {
+        if self.numbers.is_empty()
+            || !self.numbers.iter().fold(commas.has_decimal(), |any, number| any | number.is_nan())
+        {
             return commas;
         }
         let doubt = |row: usize, column: usize, text: &[u8], names: &[String]| {

@@ -74,7 +74,11 @@ impl Decoder {
 
     pub fn decode(&mut self, rows: usize, out: &mut Decoded) -> Result<()> {
         let Decoded { integers, floats, bytes, definitions, repetitions, .. } = out;
-        (integers.clear(), floats.clear(), bytes.clear(), definitions.clear(), repetitions.clear());
+        integers.clear();
+        floats.clear();
+        bytes.clear();
+        definitions.clear();
+        repetitions.clear();
         let levels = (rows, &mut *definitions, &mut *repetitions);
         let widened =
             |value: i32| if self.sense == Sense::Unsigned { i64::from(value as u32) } else { i64::from(value) };
@@ -94,7 +98,9 @@ impl Decoder {
             ColumnReader::FixedLenByteArrayColumnReader(reader) => read_as(reader, levels, bytes, ByteArray::from)?,
         }
         out.sense = self.sense;
-        (out.places.clear(), out.starts.clear(), out.null_lists.clear());
+        out.places.clear();
+        out.starts.clear();
+        out.null_lists.clear();
         let values = out.integers.len() + out.floats.len() + out.bytes.len();
         if !self.repeated && values == rows {
             return Ok(());

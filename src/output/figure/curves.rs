@@ -27,7 +27,8 @@ pub fn curves(kind: CurveKind, traces: &[Trace], points: &[NamedPoint], digits: 
     let scale = if kind == CurveKind::Det { Scale::probit(traces) } else { Scale::Linear };
     let line = |(index, trace): (usize, &Trace)| {
         let positions: Vec<_> = path(kind, trace).into_iter().map(|position| scale.of(position)).collect();
-        let points = simplified(&positions, MOST_POINTS, TOLERANCE).into_iter().map(|kept| positions[kept]).collect();
+        let positions = scale.visible(&positions);
+        let points = simplified(positions, MOST_POINTS, TOLERANCE).into_iter().map(|kept| positions[kept]).collect();
         let value = format!("{} {}", kind.metric(), rounded(trace.value(kind.metric()), digits));
         Line { name: trace.label.clone(), value, colour: Some(index), dashed: false, filled: false, points }
     };
@@ -131,6 +132,22 @@ impl Scale {
         let Self::Probit(least) = self else { return position };
         let [low, high] = [least, 0.99].map(normal_quantile);
         position.map(|rate| (normal_quantile(rate.clamp(least, 0.99)) - low) / (high - low))
+    }
+
+    /// Without the stretches at either end that lie off the scale, and would seem to run along its edge.
+    fn visible(self, mut positions: &[[f64; 2]]) -> &[[f64; 2]] {
+        while let (Self::Probit(_), [_, [x, y], _, ..]) = (self, positions)
+            && (*x <= 0.0 || *y >= 1.0)
+            && *y > 0.0
+        {
+            positions = &positions[1..];
+        }
+        while let (Self::Probit(_), [.., _, [x, y], _]) = (self, positions)
+            && (*x >= 1.0 || *y <= 0.0)
+        {
+            positions = &positions[..positions.len() - 1];
+        }
+        positions
     }
 
     fn ticks(self) -> Vec<(f64, String)> {

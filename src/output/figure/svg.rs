@@ -4,6 +4,7 @@ use std::borrow::Borrow;
 use std::fmt::Write;
 
 use askama::Template;
+use unicode_width::UnicodeWidthChar;
 
 use super::{COLOURS, Figure, Line};
 use crate::phrase::shortened;
@@ -14,8 +15,8 @@ const TOP: f64 = 44.0;
 const SIDES: [f64; 2] = [450.0, 400.0];
 /// The height of a line of the legend.
 const LEADING: f64 = 20.0;
-/// The terminal columns that fit in a line of the legend.
-const LEGEND_COLUMNS: usize = 58;
+/// The room for the text of a line of the legend.
+const LEGEND: f64 = SIDES[0] - 32.0;
 
 #[derive(Template)]
 #[template(path = "figure.svg")]
@@ -77,13 +78,28 @@ impl Svg<'_> {
     }
 
     fn name(&self, line: &Line) -> String {
-        // Capitals are about a third wider than other letters.
-        let capitals = line.name.chars().filter(|c| c.is_uppercase() || matches!(c, 'm' | 'w')).count();
-        let room = LEGEND_COLUMNS.saturating_sub(line.value.len() + 3);
-        shortened(&line.name, room - (room * capitals / line.name.chars().count().max(1)) * 2 / 5)
+        fitted(&line.name, LEGEND - width(&line.value) - 12.0)
     }
 
     fn fitted(&self, text: &str) -> String {
-        shortened(text, LEGEND_COLUMNS + 8)
+        fitted(text, LEGEND)
     }
+}
+
+fn fitted(text: &str, room: f64) -> String {
+    (1..100).rev().map(|columns| shortened(text, columns)).find(|short| width(short) <= room).unwrap_or_default()
+}
+
+/// A generous guess, since the reader's font is not known.
+fn width(text: &str) -> f64 {
+    let of = |c: char| match c {
+        'm' | 'w' | 'M' | 'W' | '%' | '@' | '…' | '\u{590}'.. => {
+            13.0 * c.width().map_or(0.0, |columns| columns.min(1) as f64)
+        }
+        ' ' | '.' | ',' | ':' | 'i' | 'l' | 'j' | 't' | 'f' | 'r' => 5.5,
+        _ if c.is_uppercase() => 10.5,
+        _ if c.is_ascii() => 8.3,
+        _ => 9.3,
+    };
+    text.chars().map(of).sum()
 }

@@ -12,9 +12,10 @@ use crate::output::spreadsheet::{inert, writer};
 
 /// Takes the model, class and group that a row is about, and the rest of its cells.
 type Add<'a> = dyn FnMut(&Outcome, Option<u32>, Option<u32>, Vec<String>) -> io::Result<()> + 'a;
+type Rows = fn(&Findings, &mut Add) -> io::Result<()>;
 
 pub fn write<const DELIMITER: u8>(findings: &Findings, _: &Style, out: &mut dyn Write) -> io::Result<()> {
-    let (header, rows): (Vec<&str>, fn(&Findings, &mut Add) -> io::Result<()>) = if !findings.comparisons.is_empty() {
+    let (header, rows): (Vec<&str>, Rows) = if !findings.comparisons.is_empty() {
         (
             vec!["baseline", "metric", "difference", "low", "high", "se", "statistic", "p", "p_adjusted", "method"],
             differences,

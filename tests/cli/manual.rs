@@ -9,6 +9,13 @@ fn the_examples_print_what_the_manual_shows() {
 }
 
 #[test]
+fn the_readme_shows_a_real_plot() {
+    let sandbox = Sandbox::new();
+    sandbox.run("plot pr @models.csv --at best:f1 -o pr.svg").exits(0);
+    assert_eq!(sandbox.read("pr.svg"), include_str!("../../docs/pr.svg"));
+}
+
+#[test]
 fn every_listed_metric_is_explained_and_in_the_manual() {
     let manual = include_str!("../../docs/metrics.md");
     let listing = run("metrics").exits(0).out;

@@ -104,31 +104,18 @@ fn scarcity(outcome: &Outcome, request: &Request) -> Vec<String> {
 }
 
 fn members(outcome: &Outcome, breakdown: &Breakdown, request: &Request) -> Vec<String> {
-    let those = |holds: &dyn Fn(&Line) -> bool| {
-        let codes: Vec<u32> = breakdown
-            .lines
-            .iter()
-            .zip(&breakdown.codes)
-            .filter(|(line, _)| holds(line))
-            .map(|(_, &code)| code)
-            .collect();
-        let names = listed(codes.iter().take(5).map(|&code| breakdown.kind.label(&outcome.about, code)));
-        let more = if codes.len() > 5 { ", ..." } else { "" };
-        (!codes.is_empty()).then(|| format!("{} ({names}{more})", counted(codes.len() as u64, breakdown.kind.noun())))
+    let those = |count: usize, holds: &dyn Fn(&Line) -> bool| {
+        let codes = breakdown.lines.iter().zip(&breakdown.codes).filter(|(line, _)| holds(line)).take(5);
+        let names = listed(codes.map(|(_, &code)| breakdown.kind.label(&outcome.about, code)));
+        format!("{} ({names}{})", counted(count as u64, breakdown.kind.noun()), if count > 5 { ", ..." } else { "" })
     };
     let mut notes = Vec::new();
     for (index, column) in breakdown.columns.iter().enumerate().filter(|(_, column)| column.undefined > 0) {
-        let undefined = those(&|line| !line.left_out && line.estimates[index].number().is_none());
-        notes.extend(
-            undefined
-                .map(|those| format!("{} is undefined for {those}, {} the mean", column.name, fate(request.policy))),
-        );
+        let those = those(column.undefined, &|line| !line.left_out && line.estimates[index].number().is_none());
+        notes.push(format!("{} is undefined for {those}, {} the mean", column.name, fate(request.policy)));
     }
-    if request.min_support > 0 {
-        notes.extend(
-            those(&|line| line.left_out)
-                .map(|those| format!("--min-support {} leaves out {those}", request.min_support)),
-        );
+    if request.min_support > 0 && let count @ 1.. = breakdown.lines.iter().filter(|line| line.left_out).count() {
+        notes.push(format!("--min-support {} leaves out {}", request.min_support, those(count, &|line| line.left_out)));
     }
     notes
 }

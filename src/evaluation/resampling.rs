@@ -5,10 +5,10 @@ use super::outcome::Spread;
 use super::plan::{Plan, Source};
 use super::sheet::Sheet;
 use super::{Estimate, Line};
-use crate::inference::bootstrap::{Replicates, Units, resample};
+use crate::inference::bootstrap::{Adjustments, Replicates, Units, resample};
 use crate::inference::{Interval, Method, Settings, enough_rows};
 use crate::input::Rows;
-use crate::metrics::{OneVsOne, Undefined, Value, mean};
+use crate::metrics::{Base, OneVsOne, Undefined, Value, mean};
 use crate::ranking::{Cells, Part, Placed, Step};
 use crate::{Result, parallel};
 
@@ -24,6 +24,13 @@ pub struct Resampler<'a> {
 struct Scratch {
     amounts: Vec<f64>,
     steps: Vec<Step>,
+}
+
+/// What the resamples were made of.
+enum Drawn<'a> {
+    /// Rows or clusters, on which the base was measured again.
+    Rows(&'a Units<'a>, &'a Base),
+    Groups,
 }
 
 fn or_nan(value: Value) -> f64 {
@@ -51,7 +58,7 @@ impl Resampler<'_> {
         });
         for (index, &base) in bases.iter().enumerate() {
             let replicates = draws.as_ref().map(|draws| column(draws, index)).map_err(|&why| why);
-            self.attach(&mut line.estimates[base], replicates, self.plan.battery.bases[base].optimistic(), true);
+            self.attach(&mut line.estimates[base], replicates, Drawn::Rows(&units, &self.plan.battery.bases[base]), true);
         }
     }
 
@@ -83,12 +90,12 @@ impl Resampler<'_> {
         let draws = units.enough().map(|()| resample(&units, self.settings, self.stream, one_draw));
         let mut columns = (0..).map(|index| draws.as_ref().map(|draws| column(draws, index)).map_err(|&why| why));
         for ((estimate, metric), replicates) in summary.estimates.iter_mut().zip(&plan.metrics).zip(&mut columns) {
-            self.attach(estimate, replicates, metric.base.optimistic(), true);
+            self.attach(estimate, replicates, Drawn::Rows(&units, &metric.base), true);
         }
         for line in &mut sheet.members {
             for (&base, replicates) in bases.iter().zip(&mut columns) {
                 let replicates = enough_rows(&line.totals).and(replicates);
-                self.attach(&mut line.estimates[base], replicates, plan.battery.bases[base].optimistic(), false);
+                self.attach(&mut line.estimates[base], replicates, Drawn::Rows(&units, &plan.battery.bases[base]), false);
             }
         }
         Ok(())
@@ -106,7 +113,7 @@ impl Resampler<'_> {
             ))
         };
         let replicates = units.enough().map(|()| Replicates(resample(&units, self.settings, self.stream, one_draw)));
-        self.attach(estimate, replicates, false, true);
+        self.attach(estimate, replicates, Drawn::Groups, true);
     }
 
     fn placed(&self, rows: &Rows, part: Part) -> Placed {
@@ -124,7 +131,7 @@ impl Resampler<'_> {
         &self,
         estimate: &mut Estimate,
         replicates: Result<Replicates, Undefined>,
-        optimistic: bool,
+        drawn: Drawn,
         compared: bool,
     ) {
         let level = self.settings.level;
@@ -132,8 +139,10 @@ impl Resampler<'_> {
             (Err(why), _) | (_, &Err(why)) => {
                 Interval { bounds: Err(why), level, method: Method::Bootstrap, undefined_draws: 0 }
             }
-            (Ok(value), Ok(replicates)) if optimistic => replicates.corrected_interval(value, level),
-            (_, Ok(replicates)) => replicates.interval(level),
+            (Ok(value), Ok(replicates)) => replicates.interval(level, match drawn {
+                Drawn::Rows(units, base) => Adjustments { for_skew: units.clusters().is_some(), for_optimism: base.optimistic().then_some(value) },
+                Drawn::Groups => Adjustments { for_skew: true, for_optimism: None },
+            }),
         };
         let interval = estimate.interval().copied().unwrap_or_else(resampled);
         let replicates = replicates.ok().filter(|_| compared && self.plan.request.pairing.is_some());

@@ -4,7 +4,7 @@ use super::across::{Samples, one_vs_one};
 use super::outcome::Spread;
 use super::plan::{Plan, Source};
 use super::{Estimate, Line};
-use crate::Result;
+use crate::{Result, parallel};
 use crate::inference::delong::Delong;
 use crate::inference::{Interval, Jackknife, Method};
 use crate::metrics::{Base, Value, mean};
@@ -44,13 +44,14 @@ pub fn measure(plan: &Plan, ranking: &dyn Ranking, relevant: Option<u64>) -> Res
     let readings = pass.finish();
     let points = request.points.iter().map(|named| readings.points[battery.point_index(named.point)]).collect();
     let mut line = Line { points, left_out: totals.support() < request.min_support, ..Line::from(readings) };
+    let Some(settings) = &request.intervals else { return Ok(line) };
     let number = |base: usize| line.estimates[base].value.number;
     let variances = [
         delong.map(|(base, delong)| (base, Method::Delong, number(base).and_then(|_| delong.variance()))),
         jackknife
             .map(|(base, jackknife)| (base, Method::Jackknife, number(base).and_then(|ap| jackknife.variance(ap)))),
     ];
-    for ((base, method, variance), settings) in variances.into_iter().flatten().zip(request.intervals.iter().cycle()) {
+    for (base, method, variance) in variances.into_iter().flatten() {
         let estimate = &mut line.estimates[base];
         let interval = Interval::closed_form(estimate.number().unwrap_or(f64::NAN), variance, method, settings);
         estimate.spread = Some(Box::new(Spread { interval, variance: Some(variance), replicates: None }));
@@ -111,7 +112,7 @@ impl Sheet {
         Line {
             rows: totals.rows() / copies as u64,
             totals,
-            estimates: plan.sources.iter().map(|&source| self.estimate(plan, source)).collect(),
+            estimates: parallel::map(plan.sources.len(), self.members.len(), |metric| self.estimate(plan, plan.sources[metric])).into(),
             points: self.whole.as_ref().map(|whole| whole.points.clone()).unwrap_or_default(),
             left_out: totals.support() < plan.request.min_support,
         }

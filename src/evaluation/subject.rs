@@ -187,9 +187,8 @@ impl<'a> Subject<'a> {
                     .remedy("each class or group needs positives and negatives; check --by and --min-support"));
             }
         }
-        let chance =
-            |(base, &source): (&Base, &Source)| sheet.chance(plan, base, source).filter(|_| !data.is_retrieval());
-        let chance = plan.metrics.iter().map(|metric| &metric.base).zip(&plan.sources).map(chance).collect();
+                let chance = |metric: usize| sheet.chance(plan, &plan.metrics[metric].base, plan.sources[metric]).filter(|_| !data.is_retrieval());
+        let chance = parallel::map(plan.metrics.len(), sheet.members.len(), chance);
         let notes = notes::while_measuring(self, &sheet);
         let mut breakdowns = Vec::new();
         if !sheet.members.is_empty() {
@@ -213,10 +212,11 @@ impl<'a> Subject<'a> {
             .iter()
             .map(|metric| place(&metric.base).filter(|_| metric.average != Some(Average::Samples)))
             .collect();
-        let column = |(index, base): (usize, &Base)| {
+        let column = |index: usize| {
+            let base = &plan.battery.bases[index];
             self.column(&lines, index, &base.name, base, of_metric[..plan.shown].contains(&Some(index)))
         };
-        let columns = plan.battery.bases.iter().enumerate().map(column).collect();
+        let columns = parallel::map(plan.battery.bases.len(), lines.len(), column);
         let codes =
             if kind == Kind::Class { (0..lines.len() as u32).collect() } else { self.data.store.groups.clone() };
         Breakdown { kind, columns, of_metric, codes, lines, within: Vec::new() }
@@ -235,19 +235,16 @@ impl<'a> Subject<'a> {
 
     fn column(&self, lines: &[Line], index: usize, name: &std::sync::Arc<str>, base: &Base, shown: bool) -> Column {
         let policy = self.plan.request.policy;
-        let values = lines.iter().filter(|line| !line.left_out).map(|line| line.estimates[index].value);
-        let spread = Moments::of(
-            values.clone().filter_map(|value| value.number.ok().or((policy == Policy::Zero).then_some(0.0))),
-        );
-        Column {
-            name: name.clone(),
-            better: base.better(),
-            shown,
-            mean: mean(values.clone().map(|value| (value, 1.0)), policy).number.ok(),
-            sd: (spread.count() > 1.0).then(|| spread.sample_variance().sqrt()),
-            averaged: spread.count() as usize,
-            undefined: values.filter(|value| value.number.is_err()).count(),
-        }
+        let (mut spread, mut undefined) = (Moments::default(), 0);
+        let values = lines.iter().filter(|line| !line.left_out).map(|line| line.estimates[index].value).inspect(|value| {
+            undefined += usize::from(value.number.is_err());
+            if value.number.is_ok() || policy == Policy::Zero {
+                spread.add(value.number.unwrap_or(0.0), 1.0);
+            }
+        });
+        let mean = mean(values.map(|value| (value, 1.0)), policy).number.ok();
+        let sd = (spread.count() > 1.0).then(|| spread.sample_variance().sqrt());
+        Column { name: name.clone(), better: base.better(), shown, mean, sd, averaged: spread.count() as usize, undefined }
     }
 }
 

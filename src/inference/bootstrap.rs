@@ -4,12 +4,13 @@ use rand::{Rng, SeedableRng};
 use rand_distr::{Binomial, Distribution};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
+use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::{Bounds, Interval, Method, Settings, varies};
+use super::{Bounds, Interval, Method, Settings, normal_quantile, varies};
 use crate::input::{Rows, Weighting};
 use crate::metrics::Undefined;
 use crate::progress;
-use crate::sum::Moments;
+use crate::sum::{Moments, Sum};
 
 /// What is drawn with replacement.
 pub struct Units<'a> {
@@ -130,32 +131,65 @@ impl Replicates {
         Self(self.0.iter().zip(&baseline.0).map(|(value, baseline)| value - baseline).collect())
     }
 
-    /// The percentile interval.
-    pub fn interval(&self, level: f64) -> Interval {
-        let bounds = self.sorted().and_then(|sorted| percentiles(&sorted, level));
+    /// The percentile interval, with the adjustments that keep its coverage.
+    pub fn interval(&self, level: f64, adjustments: Adjustments) -> Interval {
+        let bounds = self.sorted().and_then(|sorted| {
+            let (mut bounds, mean) = (percentiles(&sorted, level)?, Moments::of(sorted.iter().copied()).mean());
+            if adjustments.for_skew {
+                // Efron's BCa, with both its constants taken from the skew, as they are for a mean. It only ever widens.
+                let skew = Sum::of(sorted.iter().map(|value| ((value - mean) / bounds.se).powi(3))) / sorted.len() as f64;
+                let (bend, reach) = ((skew / 6.0).clamp(-0.2, 0.2), normal_quantile(0.5 + level / 2.0));
+                let end = |z: f64| quantile(&sorted, Normal::standard().cdf(bend + (bend + z) / (1.0 - bend * (bend + z)).max(0.1)));
+                (bounds.low, bounds.high) = (bounds.low.min(end(-reach)), bounds.high.max(end(reach)));
+            }
+            if let Some(best) = adjustments.for_optimism {
+                // The resamples exceed a best value by about half of what it exceeds the truth by.
+                let excess = (mean - best).max(0.0);
+                (bounds.low, bounds.high) = ((bounds.low - 3.0 * excess).max(0.0), (bounds.high - 1.5 * excess).max(best));
+            }
+            Ok(bounds)
+        });
         Interval { bounds, level, method: Method::Bootstrap, undefined_draws: self.undefined() }
-    }
-
-    /// The interval of `value`, the best over all thresholds. It exceeds the truth, and the resamples exceed it
-    /// in turn, so the percentiles are moved down by both biases.
-    pub fn corrected_interval(&self, value: f64, level: f64) -> Interval {
-        let mut interval = self.interval(level);
-        if let Ok(bounds) = &mut interval.bounds {
-            let bias = (Moments::of(self.0.iter().copied().filter(|value| !value.is_nan())).mean() - value).max(0.0);
-            bounds.low = (bounds.low - 2.0 * bias).max(0.0);
-            bounds.high = (bounds.high - 2.0 * bias).max(value);
-        }
-        interval
     }
 }
 
+#[derive(Clone, Copy, Default)]
+pub struct Adjustments {
+    /// Groups and clusters are few, and a few of them often hold most of the errors.
+    pub for_skew: bool,
+    /// The metric's value, if it is the best over all thresholds.
+    pub for_optimism: Option<f64>,
+}
+
+fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let place = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+    below + (above - below) * place.fract()
+}
+
 pub(super) fn percentiles(sorted: &[f64], level: f64) -> Result<Bounds, Undefined> {
-    let quantile = |share: f64| {
-        let place = share * (sorted.len() - 1) as f64;
-        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
-        below + (above - below) * place.fract()
-    };
-    let (low, high) = (quantile(0.5 - level / 2.0), quantile(0.5 + level / 2.0));
+    let (low, high) = (quantile(sorted, 0.5 - level / 2.0), quantile(sorted, 0.5 + level / 2.0));
     varies((high - low).powi(2))?;
     Ok(Bounds { low, high, se: Moments::of(sorted.iter().copied()).sample_variance().sqrt() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ends(values: impl Iterator<Item = f64>, adjustments: Adjustments) -> [f64; 2] {
+        let bounds = Replicates(values.collect()).interval(0.9, adjustments).bounds.unwrap();
+        [bounds.low, bounds.high].map(|end| (end * 1e9).round() / 1e9)
+    }
+
+    #[test]
+    fn adjustments_move_only_the_ends_that_they_should() {
+        let even = || (0..=1000).map(|step| 0.5 + f64::from(step) / 1e4);
+        let (none, for_skew) = (Adjustments::default(), Adjustments { for_skew: true, for_optimism: None });
+        assert_eq!(ends(even(), none), [0.505, 0.595]);
+        assert_eq!(ends(even(), for_skew), [0.505, 0.595]);
+        assert_eq!(ends(even(), Adjustments { for_optimism: Some(0.54), ..none }), [0.475, 0.58]);
+        let [plain, adjusted] = [none, for_skew].map(|adjustments| ends(even().map(|value| 1.0 - (10.0 * value - 5.0).powi(4)), adjustments));
+        assert!(adjusted[0] < plain[0] && adjusted[1] == plain[1]);
+    }
 }

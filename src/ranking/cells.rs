@@ -112,10 +112,14 @@ impl<'a> Cells<'a> {
     }
 
     pub fn totals(&self) -> Totals {
+        const SHARE: usize = 1 << 16;
         // Byte-wide sums vectorise best.
         let count = |flags: &[bool]| u64::from(flags.iter().map(|&flag| u8::from(flag)).sum::<u8>());
         let positives: u64 = self.positive.chunks(128).map(count).sum();
-        const SHARE: usize = 1 << 16;
+        let rows = [self.positive.len() as u64 - positives, positives];
+        if self.weights.is_empty() {
+            return Totals::new(self.weighting, rows, [0.0; 2]);
+        }
         let weigh = |share: usize| {
             let mut sides = [Sum::default(); 2];
             for (&weight, &positive) in
@@ -129,7 +133,7 @@ impl<'a> Cells<'a> {
         };
         let shares = parallel::map(self.weights.len().div_ceil(SHARE), self.weights.len(), weigh);
         let weights = [0, 1].map(|side| Sum::of(shares.iter().map(|sides| sides[side])));
-        Totals::new(self.weighting, [self.positive.len() as u64 - positives, positives], weights)
+        Totals::new(self.weighting, rows, weights)
     }
 
     pub(super) fn positive_keys(&self) -> Vec<Key> {
@@ -159,20 +163,19 @@ impl<'a> Cells<'a> {
         }
     }
 
-    fn sorted_steps(&self) -> Vec<Step> {
-        let mut order = [(0, 0); FEW_CELLS];
+    /// `N` is at least the number of cells.
+    fn visit_sorted<const N: usize>(&self, visit: &mut Visitor) -> Result<()> {
+        let (mut steps, mut order, mut end) = ([Step::default(); N], [(0, 0); N], 0);
         let order = &mut order[..self.keys.len()];
         order.iter_mut().zip(self.keys.iter().zip(0usize..)).for_each(|(entry, (&key, cell))| *entry = (key, cell));
         order.sort_unstable_by_key(|&(key, _)| key);
-        let mut steps = Vec::with_capacity(order.len());
-        for tie in order.chunk_by(|a, b| a.0 == b.0) {
-            let mut sides = [0.0; 2];
-            tie.iter().for_each(|&(_, cell)| {
-                sides[usize::from(self.positive[cell])] += self.weights.get(cell).unwrap_or(&1.0)
-            });
-            steps.push(Step::new(tie[0].0, sides[1], sides[0]));
+        for &(key, cell) in &*order {
+            end += usize::from(end == 0 || steps[end - 1].key != key);
+            let (step, weight) = (&mut steps[end - 1], self.weights.get(cell).copied().unwrap_or(1.0));
+            let as_positive = weight * f64::from(u8::from(self.positive[cell]));
+            *step = Step::new(key, step.positives + as_positive, step.negatives + (weight - as_positive));
         }
-        steps
+        visit(&mut steps[..end])
     }
 
     fn counted_steps(&self, cuts: &[Key]) -> Vec<Step> {
@@ -214,7 +217,8 @@ impl Ranking for Ranked<'_> {
     fn walk(&self, detail: Detail, visit: &mut Visitor) -> Result<()> {
         match (self, detail) {
             (Self::Partitioned(partitioned), _) => partitioned.walk(detail, visit),
-            (Self::InPlace(cells, _), _) if cells.keys.len() <= FEW_CELLS => visit(&mut cells.sorted_steps()),
+            (Self::InPlace(cells, _), _) if cells.keys.len() <= 8 => cells.visit_sorted::<8>(visit),
+            (Self::InPlace(cells, _), _) if cells.keys.len() <= FEW_CELLS => cells.visit_sorted::<FEW_CELLS>(visit),
             (Self::InPlace(cells, _), Detail::Runs { cuts }) => visit(&mut cells.counted_steps(cuts)),
             (Self::InPlace(cells, totals), _) => {
                 let borrowed =

@@ -58,7 +58,11 @@ impl Store {
             }
         };
         let mut store = Self { shape, backing, groups: Vec::new() };
-        store.groups = groups.into_iter().filter(|&code| store.group(code).cells() > 0).collect();
+        let has_rows = |&code: &u32| match &store.backing {
+            Backing::Table(_, ends) => ends[code as usize] < ends[code as usize + 1],
+            _ => store.group(code).cells() > 0,
+        };
+        store.groups = groups.into_iter().filter(has_rows).collect();
         Ok(store)
     }
 

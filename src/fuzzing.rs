@@ -74,19 +74,16 @@ fn evaluate(text: &[u8], truth: Option<&[u8]>, options: Options, request: &Reque
 
 #[cfg(test)]
 mod tests {
-    /// Each file under `fuzz/finds/TARGET` once made that target fail.
+    /// `fuzz/seeds/TARGET` has the files that the fuzzer starts from, and any that once made it fail.
     #[test]
-    fn past_finds_stay_fixed() {
+    fn every_seed_passes() {
         let targets =
             [("readers", super::readers as fn(&[u8])), ("columns", super::columns), ("grammar", super::grammar)];
-        let mut replayed = 0;
         for (name, target) in targets {
-            let finds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/finds").join(name);
-            for find in finds.read_dir().into_iter().flatten() {
-                target(&std::fs::read(find.unwrap().path()).unwrap());
-                replayed += 1;
+            let seeds = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/seeds").join(name);
+            for seed in seeds.read_dir().unwrap() {
+                target(&std::fs::read(seed.unwrap().path()).unwrap());
             }
         }
-        assert!(replayed > 0);
     }
 }

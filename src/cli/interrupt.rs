@@ -14,7 +14,7 @@ pub fn watch() {
     use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
     // Catching SIGXFSZ turns a file-size limit into an error that the writer can report.
     let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ]) else { return };
-    std::thread::spawn(move || {
+    let _ = std::thread::Builder::new().spawn(move || {
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
             let _no_more_files = deferred();
             super::progress_bar::clear();

@@ -17,7 +17,7 @@ pub fn show() {
         return;
     }
     *BAR.lock().expect("no holder panics") = Some(ProgressBar::no_length());
-    thread::spawn(|| {
+    let _ = thread::Builder::new().spawn(|| {
         thread::sleep(Duration::from_secs(1));
         while BAR.lock().expect("no holder panics").as_ref().map(draw).is_some() {
             thread::sleep(Duration::from_millis(100));

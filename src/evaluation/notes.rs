@@ -114,7 +114,9 @@ fn members(outcome: &Outcome, breakdown: &Breakdown, request: &Request) -> Vec<S
         let those = those(column.undefined, &|line| !line.left_out && line.estimates[index].number().is_none());
         notes.push(format!("{} is undefined for {those}, {} the mean", column.name, fate(request.policy)));
     }
-    if request.min_support > 0 && let count @ 1.. = breakdown.lines.iter().filter(|line| line.left_out).count() {
+    if request.min_support > 0
+        && let count @ 1.. = breakdown.lines.iter().filter(|line| line.left_out).count()
+    {
         notes.push(format!("--min-support {} leaves out {}", request.min_support, those(count, &|line| line.left_out)));
     }
     notes

@@ -58,7 +58,12 @@ impl Resampler<'_> {
         });
         for (index, &base) in bases.iter().enumerate() {
             let replicates = draws.as_ref().map(|draws| column(draws, index)).map_err(|&why| why);
-            self.attach(&mut line.estimates[base], replicates, Drawn::Rows(&units, &self.plan.battery.bases[base]), true);
+            self.attach(
+                &mut line.estimates[base],
+                replicates,
+                Drawn::Rows(&units, &self.plan.battery.bases[base]),
+                true,
+            );
         }
     }
 
@@ -95,7 +100,12 @@ impl Resampler<'_> {
         for line in &mut sheet.members {
             for (&base, replicates) in bases.iter().zip(&mut columns) {
                 let replicates = enough_rows(&line.totals).and(replicates);
-                self.attach(&mut line.estimates[base], replicates, Drawn::Rows(&units, &plan.battery.bases[base]), false);
+                self.attach(
+                    &mut line.estimates[base],
+                    replicates,
+                    Drawn::Rows(&units, &plan.battery.bases[base]),
+                    false,
+                );
             }
         }
         Ok(())
@@ -127,22 +137,22 @@ impl Resampler<'_> {
     }
 
     /// An interval in closed form stays. The replicates are kept if a comparison may need them.
-    fn attach(
-        &self,
-        estimate: &mut Estimate,
-        replicates: Result<Replicates, Undefined>,
-        drawn: Drawn,
-        compared: bool,
-    ) {
+    fn attach(&self, estimate: &mut Estimate, replicates: Result<Replicates, Undefined>, drawn: Drawn, compared: bool) {
         let level = self.settings.level;
         let resampled = || match (estimate.value.number, &replicates) {
             (Err(why), _) | (_, &Err(why)) => {
                 Interval { bounds: Err(why), level, method: Method::Bootstrap, undefined_draws: 0 }
             }
-            (Ok(value), Ok(replicates)) => replicates.interval(level, match drawn {
-                Drawn::Rows(units, base) => Adjustments { for_skew: units.clusters().is_some(), for_optimism: base.optimistic().then_some(value) },
-                Drawn::Groups => Adjustments { for_skew: true, for_optimism: None },
-            }),
+            (Ok(value), Ok(replicates)) => replicates.interval(
+                level,
+                match drawn {
+                    Drawn::Rows(units, base) => Adjustments {
+                        for_skew: units.clusters().is_some(),
+                        for_optimism: base.optimistic().then_some(value),
+                    },
+                    Drawn::Groups => Adjustments { for_skew: true, for_optimism: None },
+                },
+            ),
         };
         let interval = estimate.interval().copied().unwrap_or_else(resampled);
         let replicates = replicates.ok().filter(|_| compared && self.plan.request.pairing.is_some());

@@ -4,11 +4,11 @@ use super::across::{Samples, one_vs_one};
 use super::outcome::Spread;
 use super::plan::{Plan, Source};
 use super::{Estimate, Line};
-use crate::{Result, parallel};
 use crate::inference::delong::Delong;
 use crate::inference::{Interval, Jackknife, Method};
 use crate::metrics::{Base, Value, mean};
 use crate::ranking::{Part, Ranking, Scope, Totals};
+use crate::{Result, parallel};
 
 /// The binary problems of one set of rows.
 #[derive(Default)]
@@ -112,7 +112,10 @@ impl Sheet {
         Line {
             rows: totals.rows() / copies as u64,
             totals,
-            estimates: parallel::map(plan.sources.len(), self.members.len(), |metric| self.estimate(plan, plan.sources[metric])).into(),
+            estimates: parallel::map(plan.sources.len(), self.members.len(), |metric| {
+                self.estimate(plan, plan.sources[metric])
+            })
+            .into(),
             points: self.whole.as_ref().map(|whole| whole.points.clone()).unwrap_or_default(),
             left_out: totals.support() < plan.request.min_support,
         }

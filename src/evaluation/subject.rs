@@ -187,7 +187,9 @@ impl<'a> Subject<'a> {
                     .remedy("each class or group needs positives and negatives; check --by and --min-support"));
             }
         }
-                let chance = |metric: usize| sheet.chance(plan, &plan.metrics[metric].base, plan.sources[metric]).filter(|_| !data.is_retrieval());
+        let chance = |metric: usize| {
+            sheet.chance(plan, &plan.metrics[metric].base, plan.sources[metric]).filter(|_| !data.is_retrieval())
+        };
         let chance = parallel::map(plan.metrics.len(), sheet.members.len(), chance);
         let notes = notes::while_measuring(self, &sheet);
         let mut breakdowns = Vec::new();
@@ -236,15 +238,24 @@ impl<'a> Subject<'a> {
     fn column(&self, lines: &[Line], index: usize, name: &std::sync::Arc<str>, base: &Base, shown: bool) -> Column {
         let policy = self.plan.request.policy;
         let (mut spread, mut undefined) = (Moments::default(), 0);
-        let values = lines.iter().filter(|line| !line.left_out).map(|line| line.estimates[index].value).inspect(|value| {
-            undefined += usize::from(value.number.is_err());
-            if value.number.is_ok() || policy == Policy::Zero {
-                spread.add(value.number.unwrap_or(0.0), 1.0);
-            }
-        });
+        let values =
+            lines.iter().filter(|line| !line.left_out).map(|line| line.estimates[index].value).inspect(|value| {
+                undefined += usize::from(value.number.is_err());
+                if value.number.is_ok() || policy == Policy::Zero {
+                    spread.add(value.number.unwrap_or(0.0), 1.0);
+                }
+            });
         let mean = mean(values.map(|value| (value, 1.0)), policy).number.ok();
         let sd = (spread.count() > 1.0).then(|| spread.sample_variance().sqrt());
-        Column { name: name.clone(), better: base.better(), shown, mean, sd, averaged: spread.count() as usize, undefined }
+        Column {
+            name: name.clone(),
+            better: base.better(),
+            shown,
+            mean,
+            sd,
+            averaged: spread.count() as usize,
+            undefined,
+        }
     }
 }
 

@@ -137,15 +137,19 @@ impl Replicates {
             let (mut bounds, mean) = (percentiles(&sorted, level)?, Moments::of(sorted.iter().copied()).mean());
             if adjustments.for_skew {
                 // Efron's BCa, with both its constants taken from the skew, as they are for a mean. It only ever widens.
-                let skew = Sum::of(sorted.iter().map(|value| ((value - mean) / bounds.se).powi(3))) / sorted.len() as f64;
+                let skew =
+                    Sum::of(sorted.iter().map(|value| ((value - mean) / bounds.se).powi(3))) / sorted.len() as f64;
                 let (bend, reach) = ((skew / 6.0).clamp(-0.2, 0.2), normal_quantile(0.5 + level / 2.0));
-                let end = |z: f64| quantile(&sorted, Normal::standard().cdf(bend + (bend + z) / (1.0 - bend * (bend + z)).max(0.1)));
+                let end = |z: f64| {
+                    quantile(&sorted, Normal::standard().cdf(bend + (bend + z) / (1.0 - bend * (bend + z)).max(0.1)))
+                };
                 (bounds.low, bounds.high) = (bounds.low.min(end(-reach)), bounds.high.max(end(reach)));
             }
             if let Some(best) = adjustments.for_optimism {
                 // The resamples exceed a best value by about half of what it exceeds the truth by.
                 let excess = (mean - best).max(0.0);
-                (bounds.low, bounds.high) = ((bounds.low - 3.0 * excess).max(0.0), (bounds.high - 1.5 * excess).max(best));
+                (bounds.low, bounds.high) =
+                    ((bounds.low - 3.0 * excess).max(0.0), (bounds.high - 1.5 * excess).max(best));
             }
             Ok(bounds)
         });
@@ -189,7 +193,8 @@ mod tests {
         assert_eq!(ends(even(), none), [0.505, 0.595]);
         assert_eq!(ends(even(), for_skew), [0.505, 0.595]);
         assert_eq!(ends(even(), Adjustments { for_optimism: Some(0.54), ..none }), [0.475, 0.58]);
-        let [plain, adjusted] = [none, for_skew].map(|adjustments| ends(even().map(|value| 1.0 - (10.0 * value - 5.0).powi(4)), adjustments));
+        let [plain, adjusted] = [none, for_skew]
+            .map(|adjustments| ends(even().map(|value| 1.0 - (10.0 * value - 5.0).powi(4)), adjustments));
         assert!(adjusted[0] < plain[0] && adjusted[1] == plain[1]);
     }
 }

@@ -10,6 +10,9 @@ use crate::input::text_blocks::line_breaks;
 use crate::input::{MOST_COLUMNS, Options, too_many_columns};
 use crate::{Error, Result};
 
+/// No more of a cell is needed to tell a header from a row.
+const LONGEST_NAME: usize = 1 << 16;
+
 #[derive(Debug)]
 pub struct Dialect {
     pub delimiter: u8,
@@ -139,7 +142,9 @@ fn records(text: &[u8], delimiter: u8, whole: bool) -> Option<Vec<Record>> {
             return Some(records);
         }
         let cells: Vec<String> = cells(text, start, ends)
-            .map(|cell| String::from_utf8_lossy(cell_text(cell, &mut scratch)).into_owned())
+            .map(|cell| {
+                String::from_utf8_lossy(cell_text(&cell[..cell.len().min(LONGEST_NAME)], &mut scratch)).into_owned()
+            })
             .collect();
         if cells.iter().any(|cell| !cell.is_empty()) {
             let lines_before = lines + line_breaks(&text[counted..start]);

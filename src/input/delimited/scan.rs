@@ -237,9 +237,10 @@ impl Split {
 
     /// A last record with no line break is included if it is whole.
     pub fn read(&mut self, text: &[u8], delimiter: u8) {
-        if self.ends.len() < text.len() + 65 {
-            // Zeroed memory costs nothing until it is written.
-            self.ends = vec![0; text.len() + 1024];
+        // Zeroed memory costs nothing until it is written.
+        let room = most_cells(text, delimiter) + 65;
+        if self.ends.len() < room {
+            self.ends = vec![0; room + 1024];
         }
         self.strays.clear();
         let (ends, strays, usual_ends) = (&mut self.ends, &mut self.strays, self.usual_ends);
@@ -274,6 +275,15 @@ impl Split {
             .take(self.records)
             .map(move |ends| (after_breaks(text, std::mem::replace(&mut start, ends[ends.len() - 1] as usize)), ends))
     }
+}
+
+/// Only a block with a very long record is worth counting through.
+fn most_cells(text: &[u8], delimiter: u8) -> usize {
+    if text.len() < 1 << 20 {
+        return text.len();
+    }
+    let [delimiters, feeds, returns] = [delimiter, b'\n', b'\r'].map(|byte| memchr::memchr_iter(byte, text).count());
+    (delimiters + feeds + returns).min((feeds + returns + 1).saturating_mul(MOST_COLUMNS + 128))
 }
 
 #[inline]

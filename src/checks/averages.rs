@@ -94,9 +94,14 @@ proptest! {
         let request = asking(&format!("{metrics}{}", if multiclass { ",ovo-auc" } else { "" }));
         let outcome = evaluated(&text, &Options { by: vec!["g".into()], ..options }, &request);
         let odd_rows: Matrix = matrix.iter().skip(1).step_by(2).cloned().collect();
-        for ((metric, estimate), in_group) in outcome.shown_metrics().zip(&outcome.breakdown(Kind::Group).unwrap().lines[1].estimates) {
+        for ((metric, estimate), in_group) in
+            outcome.shown_metrics().zip(&outcome.breakdown(Kind::Group).unwrap().lines[1].estimates)
+        {
             assert_close(estimate.number().unwrap(), expected(&matrix, &metric.name), &metric.name);
-            assert_all_close(&[in_group.number()], &[Some(expected(&odd_rows, &metric.name)).filter(|value| !value.is_nan())]);
+            assert_all_close(
+                &[in_group.number()],
+                &[Some(expected(&odd_rows, &metric.name)).filter(|value| !value.is_nan())],
+            );
         }
     }
 
@@ -105,7 +110,11 @@ proptest! {
         let (text, options) = file_of(&mut rows, weighted);
         let groups: Matrix = (0..3).map(|group| rows.iter().skip(group).step_by(3).copied().collect()).collect();
         let outcome = evaluated(&text, &Options { by: vec!["g".into()], ..options }, &asking("map,weighted-ap,ap"));
-        let expected = [mean_over(&groups, "ap", |_| 1.0), mean_over(&groups, "ap", positives), Oracle::new(&rows).value("ap")];
-        assert_all_close(&outcome.overall.estimates.iter().map(|estimate| estimate.number()).collect::<Vec<_>>(), &expected.map(Some));
+        let expected =
+            [mean_over(&groups, "ap", |_| 1.0), mean_over(&groups, "ap", positives), Oracle::new(&rows).value("ap")];
+        assert_all_close(
+            &outcome.overall.estimates.iter().map(|estimate| estimate.number()).collect::<Vec<_>>(),
+            &expected.map(Some),
+        );
     }
 }

@@ -30,11 +30,15 @@ proptest! {
         let (roc, pr) = (points(&sets, CurveKind::Roc, None), points(&sets, CurveKind::Pr, None));
         let trapezoids = roc.windows(2).map(|pair| (pair[1].1[0] - pair[0].1[0]) * (pair[0].1[1] + pair[1].1[1]) / 2.0);
         assert_close(trapezoids.sum(), oracle.value("auc"), "the ROC area");
-        let stairs = pr.iter().scan(0.0, |before, &(_, [recall, precision])| Some((recall - std::mem::replace(before, recall)) * precision));
+        let stairs = pr.iter().scan(0.0, |before, &(_, [recall, precision])| {
+            Some((recall - std::mem::replace(before, recall)) * precision)
+        });
         assert_close(stairs.sum(), oracle.value("ap"), "the PR area");
         for (vertex, _) in roc.iter().chain(&pr) {
             let threshold = vertex.key.map(|key| Polarity::HigherIsPositive.score(key));
-            prop_assert!(oracle.cuts().iter().any(|cut| (cut.threshold, cut.tp, cut.fp) == (threshold, vertex.tp, vertex.fp)));
+            prop_assert!(
+                oracle.cuts().iter().any(|cut| (cut.threshold, cut.tp, cut.fp) == (threshold, vertex.tp, vertex.fp))
+            );
         }
     }
 
@@ -53,7 +57,8 @@ proptest! {
     fn each_bin_holds_the_rows_between_its_edges(mut rows in rows(400, 0.25), weighted: bool) {
         let (text, options) = file_of(&mut rows, weighted);
         let tracing = Tracing { ranked_by: "auc", points: &[], histograms: true, thresholds: false };
-        let histogram = tracing.of(&loaded(&text, &options, &Request::default())).unwrap().0.remove(0).histogram.unwrap();
+        let histogram =
+            tracing.of(&loaded(&text, &options, &Request::default())).unwrap().0.remove(0).histogram.unwrap();
         let mut expected = vec![[0.0; 2]; histogram.bins.len()];
         for row in &rows {
             let bin = histogram.edges[1..expected.len()].iter().filter(|&&edge| row.score < edge).count();

@@ -63,7 +63,9 @@ proptest! {
     fn delong_and_the_jackknife_equal_brute_force(mut rows in two_of_each(90)) {
         let (text, options) = file_of(&mut rows, false);
         let outcome = evaluated(&text, &options, &Request { intervals: CLOSED, ..asking("auc,ap") });
-        for (estimate, expected) in outcome.overall.estimates.iter().zip([delong_se(&rows, &placements(&rows)), jackknife_se(&rows)]) {
+        for (estimate, expected) in
+            outcome.overall.estimates.iter().zip([delong_se(&rows, &placements(&rows)), jackknife_se(&rows)])
+        {
             assert_close(estimate.bounds().map_or(0.0, |bounds| bounds.se), expected, "a standard error");
         }
     }
@@ -71,23 +73,43 @@ proptest! {
     #[test]
     fn paired_delong_equals_brute_force(rows in two_of_each(200), scores in prop::collection::vec(score(), 200)) {
         let other: Vec<Row> = rows.iter().zip(scores).map(|(&row, score)| Row { score, ..row }).collect();
-        let lines: String = rows.iter().zip(&other).map(|(a, b)| format!("{},{:?},{:?}\n", u8::from(a.positive), a.score, b.score)).collect();
+        let lines: String = rows
+            .iter()
+            .zip(&other)
+            .map(|(a, b)| format!("{},{:?},{:?}\n", u8::from(a.positive), a.score, b.score))
+            .collect();
         let request = Request { intervals: CLOSED, pairing: Some(Pairing::Paired), ..asking("auc") };
         let options = Options { scores: vec!["a,b".into()], ..Options::default() };
         let findings = Findings::of_all(&loaded(&format!("label,a,b\n{lines}"), &options, &request), &request).unwrap();
         let differences: Vec<f64> = placements(&other).iter().zip(placements(&rows)).map(|(b, a)| b - a).collect();
-        assert_close(findings.comparisons[0].test.map_or(0.0, |test| test.bounds.se), delong_se(&rows, &differences), "the standard error");
+        assert_close(
+            findings.comparisons[0].test.map_or(0.0, |test| test.bounds.se),
+            delong_se(&rows, &differences),
+            "the standard error",
+        );
     }
 
     #[test]
-    fn a_reweighted_ranking_equals_the_oracle_on_the_resample(rows in rows(200, 1.0), absent in prop::collection::vec(any::<bool>(), 200)) {
-        let weights: Vec<f64> = rows.iter().zip(absent).map(|(row, absent)| if absent { 0.0 } else { row.weight }).collect();
-        let drawn: Vec<Row> = rows.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0).map(|(&row, _)| row).collect();
+    fn a_reweighted_ranking_equals_the_oracle_on_the_resample(
+        rows in rows(200, 1.0), absent in prop::collection::vec(any::<bool>(), 200),
+    ) {
+        let weights: Vec<f64> =
+            rows.iter().zip(absent).map(|(row, absent)| if absent { 0.0 } else { row.weight }).collect();
+        let drawn: Vec<Row> =
+            rows.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0).map(|(&row, _)| row).collect();
         prop_assume!(drawn.iter().any(|row| row.positive != drawn[0].positive));
         let (polarity, metrics) = (Polarity::HigherIsPositive, asking(METRICS).metrics.unwrap());
         let battery = Battery::new(metrics.iter().map(|metric| metric.base.clone()), [], polarity);
         let (keys, positive): (Vec<_>, Vec<_>) = rows.iter().map(|row| (polarity.key(row.score), row.positive)).unzip();
-        let placed = Placed::new(&Cells { keys: keys.into(), positive: positive.into(), weights: Default::default(), weighting: Weighting::None }, &battery.cuts);
+        let placed = Placed::new(
+            &Cells {
+                keys: keys.into(),
+                positive: positive.into(),
+                weights: Default::default(),
+                weighting: Weighting::None,
+            },
+            &battery.cuts,
+        );
         let (mut amounts, mut steps) = (Vec::new(), Vec::new());
         placed.weigh(&weights, &mut amounts);
         let readings = battery.read(placed.steps(&amounts, &mut steps), &steps);

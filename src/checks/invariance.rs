@@ -19,7 +19,9 @@ proptest! {
     #![proptest_config(seeded(100))]
 
     #[test]
-    fn row_order_changes_no_bit((mut rows, mut shuffled) in rows(400, 1.0).prop_flat_map(|rows| (Just(rows.clone()), Just(rows).prop_shuffle()))) {
+    fn row_order_changes_no_bit(
+        (mut rows, mut shuffled) in rows(400, 1.0).prop_flat_map(|rows| (Just(rows.clone()), Just(rows).prop_shuffle())),
+    ) {
         prop_assert_eq!(all_numbers(&mut rows, false, METRICS), all_numbers(&mut shuffled, false, METRICS));
     }
 
@@ -29,22 +31,36 @@ proptest! {
         let options = Options { by: vec!["g".into()], ..options };
         let intervals = Some(Settings { level: 0.9, wald: false, always_resample: weighted, resamples: 20, seed: 3 });
         let request = Request { intervals, ..asking("auc,ap,ks,eer,f1@best:f1,micro-ap@5") };
-        let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| numbers(&evaluated(&text, &options, &request)));
+        let on = |threads| {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap()
+                .install(|| numbers(&evaluated(&text, &options, &request)))
+        };
         prop_assert_eq!(on(1), on(5));
     }
 
     #[test]
     fn an_increasing_transform_changes_no_bit(mut rows in rows(400, 1.0)) {
         let below = |row: &Row| rows.iter().filter(|other| other.score < row.score).count() as f64;
-        let mut transformed: Vec<Row> = rows.iter().map(|row| Row { score: (below(row) / 7.0).exp() - 3.0, ..*row }).collect();
-        prop_assert_eq!(all_numbers(&mut rows, false, &without_thresholds()), all_numbers(&mut transformed, false, &without_thresholds()));
+        let mut transformed: Vec<Row> =
+            rows.iter().map(|row| Row { score: (below(row) / 7.0).exp() - 3.0, ..*row }).collect();
+        prop_assert_eq!(
+            all_numbers(&mut rows, false, &without_thresholds()),
+            all_numbers(&mut transformed, false, &without_thresholds())
+        );
     }
 
     #[test]
     fn lower_is_positive_undoes_negation(mut rows in rows(400, 1.0)) {
         let mut negated: Vec<Row> = rows.iter().map(|row| Row { score: -row.score, ..*row }).collect();
         let (text, options) = file_of(&mut negated, false);
-        let flipped = evaluated(&text, &Options { polarity: Polarity::LowerIsPositive, ..options }, &asking(&without_thresholds()));
+        let flipped = evaluated(
+            &text,
+            &Options { polarity: Polarity::LowerIsPositive, ..options },
+            &asking(&without_thresholds()),
+        );
         prop_assert_eq!(numbers(&flipped), all_numbers(&mut rows, false, &without_thresholds()));
     }
 
@@ -53,7 +69,13 @@ proptest! {
         let mut repeated: Vec<Row> = rows.iter().flat_map(|&row| vec![row; row.weight as usize]).collect();
         let expected = all_numbers(&mut repeated, false, METRICS);
         assert_all_close(&all_numbers(&mut rows, true, METRICS), &expected);
-        let line = |row: &Row| if row.positive { format!("{:?},{},0\n", row.score, row.weight) } else { format!("{:?},0,{}\n", row.score, row.weight) };
+        let line = |row: &Row| {
+            if row.positive {
+                format!("{:?},{},0\n", row.score, row.weight)
+            } else {
+                format!("{:?},0,{}\n", row.score, row.weight)
+            }
+        };
         let text = format!("score,p,n\n{}", rows.iter().map(line).collect::<String>());
         let options = Options { counts: Some("p,n".into()), scores: vec!["score".into()], ..Options::default() };
         assert_all_close(&numbers(&evaluated(&text, &options, &asking(METRICS))), &expected);

@@ -47,7 +47,9 @@ proptest! {
     }
 
     #[test]
-    fn areas_hold_for_weights_that_round(mut rows in rows(200, 0.1), scale in prop::sample::select(vec![1e-100, 1.0, 1e100])) {
+    fn areas_hold_for_weights_that_round(
+        mut rows in rows(200, 0.1), scale in prop::sample::select(vec![1e-100, 1.0, 1e100]),
+    ) {
         rows.iter_mut().for_each(|row| row.weight *= scale);
         let (text, options) = file_of(&mut rows, true);
         for (metric, estimate) in evaluated(&text, &options, &asking("auc,ap,pauc@0.3,ks")).shown_metrics() {
@@ -56,10 +58,13 @@ proptest! {
     }
 
     #[test]
-    fn every_point_has_its_oracles_threshold_and_counts(mut rows in rows(300, 0.25), weighted: bool, skipped in 0..4usize) {
+    fn every_point_has_its_oracles_threshold_and_counts(
+        mut rows in rows(300, 0.25), weighted: bool, skipped in 0..4usize,
+    ) {
         let (text, options) = file_of(&mut rows, weighted);
         // Without `top`, runs of negatives stay collapsed.
-        let request = Request { points: POINTS[skipped..].iter().map(|point| point.parse().unwrap()).collect(), ..asking("auc") };
+        let request =
+            Request { points: POINTS[skipped..].iter().map(|point| point.parse().unwrap()).collect(), ..asking("auc") };
         let oracle = Oracle::new(&rows);
         for (name, found) in POINTS[skipped..].iter().zip(&evaluated(&text, &options, &request).overall.points) {
             let (found, expected) = (found.unwrap(), oracle.point(name));

@@ -35,7 +35,8 @@ proptest! {
         let options = grouped(options, by_group);
         let points = ["top:20", "best:f1", "threshold:0.5"].map(|point| point.parse().unwrap()).into();
         assert_same_on_disk(&text, &options, &Request { points, ..asking(METRICS) }, budget);
-        let intervals = Some(Settings { level: 0.95, wald: false, always_resample: false, resamples: 2, seed: 0 }).filter(|_| !weighted);
+        let intervals = Some(Settings { level: 0.95, wald: false, always_resample: false, resamples: 2, seed: 0 })
+            .filter(|_| !weighted);
         assert_same_on_disk(&text, &options, &Request { intervals, ..asking("auc,ap") }, budget);
     }
 

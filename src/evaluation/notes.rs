@@ -61,7 +61,10 @@ fn overall(outcome: &Outcome, request: &Request) -> Vec<String> {
     for (metric, estimate) in outcome.metrics.iter().zip(&outcome.overall.estimates) {
         let name = &metric.name;
         if metric.base.is("auc") && estimate.number().is_some_and(|auc| auc < 0.5) && request.policy != Policy::Zero {
-            notes.push(format!("{name} is below 0.5, worse than chance; if the scores run the other way, check --positive and --lower-is-positive"));
+            notes.push(format!(
+                "{name} is below 0.5, worse than chance; if the scores run the other way, check \
+             --positive and --lower-is-positive"
+            ));
         }
         if estimate.value.unmet {
             notes.push(format!("{name}: where no threshold meets the target, nothing is called positive"));

@@ -86,7 +86,8 @@ impl<'a> Series<'a> {
         if parts.is_empty() { about.names[0].clone() } else { parts.join(" · ") }
     }
 
-    /// Hands over the curve's points in order, a slice at a time: all its corners, or the `most` that best keep its shape.
+    /// Hands over the curve's points in order, a slice at a time: all its corners, or the `most` that best keep its
+    /// shape.
     pub fn curve(
         &self,
         kind: CurveKind,

@@ -136,7 +136,8 @@ impl Replicates {
         let bounds = self.sorted().and_then(|sorted| {
             let (mut bounds, mean) = (percentiles(&sorted, level)?, Moments::of(sorted.iter().copied()).mean());
             if adjustments.for_skew {
-                // Efron's BCa, with both its constants taken from the skew, as they are for a mean. It only ever widens.
+                // Efron's BCa, with both its constants taken from the skew, as they are for a mean. It only ever
+                // widens.
                 let skew =
                     Sum::of(sorted.iter().map(|value| ((value - mean) / bounds.se).powi(3))) / sorted.len() as f64;
                 let (bend, reach) = ((skew / 6.0).clamp(-0.2, 0.2), normal_quantile(0.5 + level / 2.0));

@@ -116,7 +116,8 @@ fn scaled(fours: &[__m256i; 4], places: &[u8; 4], scales: &Scales, numbers: &mut
     let leading = _mm256_fmadd_pd(_mm256_cvtepi32_pd(second), hundred_million, _mm256_cvtepi32_pd(third));
     let is_exact =
         _mm_and_si128(_mm_cmpeq_epi32(first, _mm_setzero_si128()), _mm_cmplt_epi32(second, _mm_set1_epi32(90_000_000)));
-    // The whole number and the power of ten are each the sum of two floats, which gives their product to about 100 bits.
+    // The whole number and the power of ten are each the sum of two floats, which gives their product to about 100
+    // bits.
     let trailing = _mm256_cvtepi32_pd(fourth);
     let whole = _mm256_fmadd_pd(leading, hundred_million, trailing);
     let whole_rest = _mm256_add_pd(_mm256_fmsub_pd(leading, hundred_million, whole), trailing);

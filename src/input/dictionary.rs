@@ -286,7 +286,9 @@ mod tests {
         #![proptest_config(crate::checks::seeded(64))]
 
         #[test]
-        fn equal_texts_and_no_others_share_a_code(texts in vec(vec(prop_oneof![9 => Just(0u8), 1 => Just(255)], 0..24), 0..600)) {
+        fn equal_texts_and_no_others_share_a_code(
+            texts in vec(vec(prop_oneof![9 => Just(0u8), 1 => Just(255)], 0..24), 0..600),
+        ) {
             let (mut column, mut dictionary, mut codes) = (Texts::default(), Dictionary::default(), Vec::new());
             texts.iter().for_each(|text| column.push(text));
             dictionary.codes(&column, &mut codes);

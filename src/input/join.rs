@@ -211,7 +211,9 @@ mod tests {
         #![proptest_config(crate::checks::seeded(32))]
 
         #[test]
-        fn each_row_finds_its_own_id_and_a_stray_is_named(mut shuffled in (2..600u32).prop_flat_map(|rows| Just(Vec::from_iter(0..rows)).prop_shuffle())) {
+        fn each_row_finds_its_own_id_and_a_stray_is_named(
+            mut shuffled in (2..600u32).prop_flat_map(|rows| Just(Vec::from_iter(0..rows)).prop_shuffle()),
+        ) {
             let mut ordered = ids("b", &Vec::from_iter(0..shuffled.len() as u32));
             prop_assert_eq!(&ids("a", &shuffled).rows_in(&mut ordered).unwrap(), &shuffled);
             let (twice, lost) = (shuffled[0], shuffled[1]);

@@ -28,17 +28,21 @@ impl Average {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Macro => {
-                "The plain mean over classes, or over groups on a binary task. A rare class counts as much as a common one. map is macro-ap."
+                "The plain mean over classes, or over groups on a binary task. A rare class \
+                 counts as much as a common one. map is macro-ap."
             }
             Self::Micro => {
-                "One binary problem made of every (row, class) cell. It follows the frequent classes, and needs scores that can be compared across classes."
+                "One binary problem made of every (row, class) cell. It follows the frequent \
+                 classes, and needs scores that can be compared across classes."
             }
             Self::Weighted => "The mean over classes or groups, each weighted by its positives.",
             Self::Samples => {
-                "The metric across the classes of each row, then the mean over rows. It asks whether each row's true classes come first."
+                "The metric across the classes of each row, then the mean over rows. It asks \
+                 whether each row's true classes come first."
             }
             Self::OneVsOne => {
-                "For auc only: the mean over pairs of classes, each on its own rows (Hand and Till 2001). Class frequencies do not affect it."
+                "For auc only: the mean over pairs of classes, each on its own rows (Hand and \
+                 Till 2001). Class frequencies do not affect it."
             }
         }
     }

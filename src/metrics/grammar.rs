@@ -201,7 +201,8 @@ fn unknown(text: &str, head: &str, average: Option<Average>, name: &str) -> Erro
         .filter(|swapped| averaged.contains(swapped));
     let remedy = if ["pr-auc", "prauc", "auprc", "aupr", "auc-pr", "aucpr"].contains(&name) {
         format!(
-            "tools mean different things by it; use {prefix}ap (scikit-learn), {prefix}pr-trapezoid (Spark) or {prefix}ap-interp (PASCAL VOC)"
+            "tools mean different things by it; use {prefix}ap (scikit-learn), \
+             {prefix}pr-trapezoid (Spark) or {prefix}ap-interp (PASCAL VOC)"
         )
     } else if name == "map" {
         format!("did you mean {prefix}ap?")

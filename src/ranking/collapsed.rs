@@ -29,11 +29,17 @@ impl Ranking for Stored<'_> {
             if let Some(row) = rows.iter().find(|row| hides(row)) {
                 let [first, last] = [row.first, row.last].map(|key| self.parts.polarity.score(key));
                 return Err(Error::new(format!(
-                    "this needs the scores inside a collapsed run, and the negatives from {first} to {last} were stored only as a count"
+                    "this needs the scores inside a collapsed run, and the negatives from {first} \
+                     to {last} were stored only as a count"
                 ))
                 .remedy("choose a threshold outside the run, or run rocap on the raw rows or on --counts"));
             }
-            visit(&mut rows.iter().map(|row| Step::new(row.last, row.positives as f64, row.negatives as f64)).collect::<Vec<_>>())
+            visit(
+                &mut rows
+                    .iter()
+                    .map(|row| Step::new(row.last, row.positives as f64, row.negatives as f64))
+                    .collect::<Vec<_>>(),
+            )
         })
     }
 }

@@ -33,7 +33,8 @@ pub struct InputArgs {
     #[arg(short, long, value_name = "COL")]
     pub weight: Option<String>,
     /// Each row is a score, and these columns count its positives and its negatives
-    #[arg(long, value_name = "POS,NEG", conflicts_with_all = ["weight", "label", "truth", "positive", "classes", "label_separator"])]
+    #[arg(long, value_name = "POS,NEG")]
+    #[arg(conflicts_with_all = ["weight", "label", "truth", "positive", "classes", "label_separator"])]
     counts: Option<String>,
     /// The class of each score column, in order, where their names do not tell
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', allow_hyphen_values = true)]
@@ -52,11 +53,12 @@ pub struct InputArgs {
     by_position: bool,
     /// FILE is a TREC run and --truth its qrels, scored as trec_eval does
     #[arg(long, requires = "truth")]
-    #[arg(conflicts_with_all = ["label", "score", "positive", "by", "weight", "classes", "label_separator", "id", "by_position", "drop_missing"])]
+    #[arg(conflicts_with_all = ["label", "score", "positive", "by", "weight", "classes"])]
+    #[arg(conflicts_with_all = ["label_separator", "id", "by_position", "drop_missing"])]
     trec: bool,
     /// Score a judged query that the run lacks as 0, or leave it out
     #[arg(long, value_name = "WHAT", requires = "trec")]
-    #[arg(value_parser = PossibleValuesParser::new(["zero", "skip"]).map(|what| if what == "zero" { MissingQueries::Zero } else { MissingQueries::Skip }))]
+    #[arg(value_parser = PossibleValuesParser::new(["zero", "skip"]).map(missing_queries))]
     missing_queries: Option<MissingQueries>,
     /// Treat all the files as parts of one data set
     #[arg(long)]
@@ -123,6 +125,10 @@ impl InputArgs {
             command,
         }
     }
+}
+
+fn missing_queries(what: String) -> MissingQueries {
+    if what == "zero" { MissingQueries::Zero } else { MissingQueries::Skip }
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {

@@ -15,20 +15,24 @@ pub struct MeasureArgs {
     #[arg(short, long, value_name = "METRICS", value_delimiter = ',', help = metric_help())]
     metric: Vec<Metric>,
     /// What a mean does with a class or group that lacks positives or negatives
-    #[arg(long, value_name = "WHAT", default_value = "skip", value_parser = PossibleValuesParser::new(["skip", "zero", "error"]).map(policy))]
+    #[arg(long, value_name = "WHAT", default_value = "skip")]
+    #[arg(value_parser = PossibleValuesParser::new(["skip", "zero", "error"]).map(policy))]
     undefined: Policy,
     /// Leave classes and groups with fewer than N positives or negatives out of means and of --min-each
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     min_support: u64,
 
     /// Exit with status 1 if the metric is below the value
-    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = |text: &str| Gate::parse(Rule::Min, text), help_heading = "Gates")]
+    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = gate(Rule::Min))]
+    #[arg(help_heading = "Gates")]
     min: Vec<Gate>,
     /// Exit with status 1 if the metric is above the value
-    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = |text: &str| Gate::parse(Rule::Max, text), help_heading = "Gates")]
+    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = gate(Rule::Max))]
+    #[arg(help_heading = "Gates")]
     max: Vec<Gate>,
     /// Exit with status 1 if any class or group is below the value, or undefined
-    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = |text: &str| Gate::parse(Rule::MinEach, text), help_heading = "Gates")]
+    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = gate(Rule::MinEach))]
+    #[arg(help_heading = "Gates")]
     min_each: Vec<Gate>,
     /// Gates test the unfavourable end of the interval
     #[arg(long, help_heading = "Gates")]
@@ -58,7 +62,7 @@ pub struct MeasureArgs {
 #[command(next_help_heading = "Comparison")]
 pub struct CompareArgs {
     /// Exit with status 1 if a model is worse than the first by more than the value
-    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = |text: &str| Gate::parse(Rule::MaxDrop, text))]
+    #[arg(long, value_name = "METRIC=VALUE", value_delimiter = ',', value_parser = gate(Rule::MaxDrop))]
     max_drop: Vec<Gate>,
     /// The files hold different rows
     #[arg(long)]
@@ -92,6 +96,10 @@ impl MeasureArgs {
                 .concat(),
         }
     }
+}
+
+fn gate(rule: Rule) -> impl Fn(&str) -> crate::Result<Gate> + Clone {
+    move |text| Gate::parse(rule, text)
 }
 
 fn metric_help() -> String {

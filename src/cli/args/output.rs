@@ -11,7 +11,8 @@ use crate::output::{FORMATS, Format, Style};
 #[command(next_help_heading = "Output")]
 pub struct OutputArgs {
     /// The format of standard output
-    #[arg(short, long, default_value = "table", value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)).map(|name| named(&name)))]
+    #[arg(short, long, default_value = "table")]
+    #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|format| format.name)).map(named))]
     format: &'static Format,
     /// Short for --format json
     #[arg(long, conflicts_with = "format")]
@@ -33,8 +34,8 @@ pub struct ReadingArgs {
     pub digits: u8,
 }
 
-fn named(name: &str) -> &'static Format {
-    FORMATS.iter().find(|format| format.name == name).expect("a name from the registry")
+fn named(name: impl AsRef<str>) -> &'static Format {
+    FORMATS.iter().find(|format| format.name == name.as_ref()).expect("a name from the registry")
 }
 
 impl OutputArgs {

@@ -80,7 +80,11 @@ impl Collapsed {
 
     pub(super) fn refuse_loose_part(sample: &Sample) -> Result<()> {
         match sample.columns.iter().any(|column| column.header == COLUMNS[1]) {
-            true => Err(damaged("these are collapsed parts without their _rocap manifest, so the job did not finish or this is not its whole directory".to_owned())),
+            true => Err(damaged(
+                "these are collapsed parts without their _rocap manifest, so the job did not \
+             finish or this is not its whole directory"
+                    .to_owned(),
+            )),
             false => Ok(()),
         }
     }

@@ -132,7 +132,8 @@ impl Finder<'_> {
         Ok(Some(pairs))
     }
 
-    /// Each label that has exactly one score of the same name, or else of the same stem, among `given` or the free columns.
+    /// Each label that has exactly one score of the same name, or else of the same stem, among `given` or the free
+    /// columns.
     fn pairs_by_name(&self, labels: &[usize], given: &[usize]) -> Vec<Pair> {
         let sample = self.scores.sample;
         let is_label: foldhash::HashSet<usize> = labels.iter().copied().filter(|_| !self.two_files).collect();

@@ -114,8 +114,14 @@ impl Finder<'_> {
             soft.retain(|&index| !is_top_class_confidence(column(index), column(calls)));
             if soft.is_empty() {
                 let (score, calls) = (quoted(&column(first).name), quoted(&column(calls).name));
-                return Err(crate::Error::new(format!("{score} looks like the confidence in the class that {calls} names, which gives no curve for any one class"))
-                    .remedy(format!("save a score for each class; if it does score the positive class, add --score {}", crate::phrase::shell_word(&column(first).name))));
+                return Err(crate::Error::new(format!(
+                    "{score} looks like the confidence in the class that {calls} names, which gives \
+                 no curve for any one class"
+                ))
+                .remedy(format!(
+                    "save a score for each class; if it does score the positive class, add --score {}",
+                    crate::phrase::shell_word(&column(first).name)
+                )));
             }
         }
         let mut headers = foldhash::HashSet::default();

@@ -1,6 +1,7 @@
 //! Finds the delimiters and line breaks outside quotes, 64 bytes at a time.
 //!
-//! The rules are those of the `csv` crate: a quote opens only at the start of a cell, and `""` inside stands for a quote.
+//! The rules are those of the `csv` crate: a quote opens only at the start of a cell, and `""` inside stands for a
+//! quote.
 
 use std::convert::identity;
 use std::hint::select_unpredictable;
@@ -312,7 +313,9 @@ mod tests {
         #![proptest_config(crate::checks::seeded(256))]
 
         #[test]
-        fn the_portable_search_finds_exactly_the_equal_bytes(bytes in proptest::collection::vec(prop_oneof![43u8..46, any::<u8>()], 64)) {
+        fn the_portable_search_finds_exactly_the_equal_bytes(
+            bytes in proptest::collection::vec(prop_oneof![43u8..46, any::<u8>()], 64),
+        ) {
             let expected = bytes.iter().enumerate().map(|(index, &byte)| u64::from(byte == b',') << index).sum::<u64>();
             prop_assert_eq!(super::find_by_words(bytes[..].try_into().unwrap(), b','), expected);
         }

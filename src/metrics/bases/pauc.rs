@@ -5,7 +5,8 @@ use crate::metrics::{Definition, Formula};
 
 pub static DEFINITION: Definition = Definition {
     name: "pauc",
-    meaning: "The area under the ROC curve up to false positive rate F, scaled so that chance is 0.5 and the best is 1.",
+    meaning: "The area under the ROC curve up to false positive rate F, scaled so that \
+     chance is 0.5 and the best is 1.",
     advice: "Choose it when no threshold with more false alarms than F would ever be used.",
     agrees: "scikit-learn's roc_auc_score with max_fpr",
     formula: Formula::UpToFpr(|totals, fpr| Box::new(PartialArea::new(totals, fpr, standardised))),

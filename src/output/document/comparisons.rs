@@ -14,8 +14,11 @@ pub fn blocks(findings: &Findings, style: &Style) -> Vec<Block> {
     let (overall, mut by_group): (Vec<_>, Vec<_>) = shown.partition(|comparison| comparison.group.is_none());
     let Some(first) = overall.first() else { return Vec::new() };
     let pairing = if first.pairing == Pairing::Paired { "paired" } else { "unpaired" };
+    let method = |test: &&Comparison| format!("{} by {}", baseline.metrics[test.metric].name, test.method.name());
+    let methods: Vec<String> = overall.iter().filter(|test| test.model == 1).map(method).collect();
     let mut blocks = vec![Block::Grid(Grid {
-        title: Some(format!("difference from {}, {pairing}", baseline.name)),
+        title: Some(format!("difference from {}", baseline.name)),
+        caption: Some(format!("{pairing} tests: {}", methods.join(", "))),
         ..grid(&overall, findings, style)
     })];
     if !by_group.is_empty() {
@@ -47,8 +50,7 @@ fn sign(comparison: &Comparison, findings: &Findings) -> f64 {
 fn grid(comparisons: &[&Comparison], findings: &Findings, style: &Style) -> Grid {
     let (baseline, several) = (&findings.outcomes[0], findings.outcomes.len() > 2);
     let level = format!("{} interval", percent(comparisons[0].level));
-    let header =
-        texts([&name_heading(baseline, Kind::Group), "model", "metric", "difference", &level, "p", "Holm p", "method"]);
+    let header = texts([&name_heading(baseline, Kind::Group), "model", "metric", "difference", &level, "p", "Holm p"]);
     let row = |comparison: &&Comparison| {
         let test = comparison.test.ok();
         vec![
@@ -66,7 +68,6 @@ fn grid(comparisons: &[&Comparison], findings: &Findings, style: &Style) -> Grid
             ),
             test.map_or_else(String::new, |test| p_value(test.p)),
             comparison.p_adjusted.filter(|_| several).map_or_else(String::new, p_value),
-            if comparison.group.is_none() { comparison.method.name() } else { "" }.to_owned(),
         ]
     };
     Grid { header, names: 3, rows: comparisons.iter().map(row).collect(), ..Grid::default() }.without_blanks()
@@ -88,6 +89,7 @@ fn conclusion(comparison: &Comparison, findings: &Findings, style: &Style) -> St
     }
     let [low, high] = [test.bounds.low, test.bounds.high].map(|end| signed(end, style.digits));
     format!(
-        "On {metric}, these data cannot tell {model} from {baseline} ({evidence}); the true difference may be anywhere from {low} to {high}."
+        "On {metric}, these data cannot tell {model} from {baseline} ({evidence}); the \
+         true difference may be anywhere from {low} to {high}."
     )
 }

@@ -82,7 +82,7 @@ impl Entries for &Findings {
         entries!(map {
             "version" => 1,
             "results" => List(self.outcomes.iter().map(|outcome| Object((*self, outcome)))),
-            "comparisons" => List(comparisons.map(|comparison| Object((*self, comparison)))); if !self.comparisons.is_empty(),
+            "comparisons" => List(comparisons.map(|test| Object((*self, test)))); if !self.comparisons.is_empty(),
             "gates" => List(self.verdicts.iter().map(|verdict| Object((*self, verdict)))); if !self.verdicts.is_empty(),
             "notes" => self.notes; if !self.notes.is_empty(),
         });
@@ -119,8 +119,9 @@ impl Entries for (&Findings, &Outcome) {
                 Object(Member { name: Some((breakdown.kind, breakdown.codes[index])), line, classes, ..overall })
             };
             let means = breakdown.shown_columns().map(|(index, column)| (&*column.name, Object((breakdown, index))));
+            let key = if breakdown.kind == Kind::Class { "classes" } else { "groups" };
             entries!(map {
-                if breakdown.kind == Kind::Class { "classes" } else { "groups" } => LongList(breakdown.lines.len(), member),
+                key => LongList(breakdown.lines.len(), member),
                 "group_mean" => Map(means); if breakdown.kind == Kind::Group && outcome.shown > 0,
             });
         }
@@ -151,6 +152,7 @@ impl Entries for Member<'_> {
         let is_weighted = has_sides && totals.weighting == Weighting::Weights;
         let estimates = outcome.named(kind, line);
         let undefined = estimates.clone().filter_map(|(name, estimate)| Some((name, estimate.value.number.err()?)));
+        let has_undefined = (kind.is_none() && outcome.shown > 0) || undefined.clone().next().is_some();
         let unmet = estimates.clone().filter(|(_, estimate)| estimate.value.unmet).map(|(name, _)| name);
         let intervals = estimates.clone().filter_map(|(name, estimate)| Some((name, Object(estimate.interval()?))));
         let class = |(class, line)| Object(Self { name: Some((Kind::Class, class)), line, classes: &[], ..*self });
@@ -163,7 +165,7 @@ impl Entries for Member<'_> {
             "relevant" => Amount(totals.positives); if outcome.about.relevant.is_some(),
             "left_out" => true; if line.left_out && kind.is_some(),
             "metrics" => Map(estimates.clone().map(|(name, estimate)| (name, estimate.number()))); if outcome.shown > 0,
-            "undefined" => Map(undefined.clone()); if (kind.is_none() && outcome.shown > 0) || undefined.clone().next().is_some(),
+            "undefined" => Map(undefined.clone()); if has_undefined,
             "unmet" => List(unmet.clone()); if unmet.clone().next().is_some(),
             "intervals" => Map(intervals.clone()); if intervals.clone().next().is_some(),
             "points" => List(self.findings.points.iter().zip(&line.points).map(Object)); if !line.points.is_empty(),
@@ -176,7 +178,12 @@ impl Entries for Member<'_> {
 impl Entries for (&Breakdown, usize) {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         let column = &self.0.columns[self.1];
-        entries!(map { "mean" => column.mean, "sd" => column.sd, "groups" => column.averaged, "undefined" => column.undefined });
+        entries!(map {
+            "mean" => column.mean,
+            "sd" => column.sd,
+            "groups" => column.averaged,
+            "undefined" => column.undefined,
+        });
         Ok(())
     }
 }
@@ -196,7 +203,11 @@ impl Entries for Result<Bounds, Undefined> {
 impl Entries for &Interval {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         self.bounds.entries(map)?;
-        entries!(map { "level" => self.level, "method" => self.method.name(), "undefined_draws" => self.undefined_draws; if self.undefined_draws > 0 });
+        entries!(map {
+            "level" => self.level,
+            "method" => self.method.name(),
+            "undefined_draws" => self.undefined_draws; if self.undefined_draws > 0,
+        });
         Ok(())
     }
 }
@@ -205,7 +216,11 @@ impl Entries for (&NamedPoint, &Result<Found, Undefined>) {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         let threshold = self.1.ok().and_then(|found| found.threshold);
         let infinite = threshold.filter(|threshold| threshold.is_infinite());
-        entries!(map { "at" => self.0.name, "threshold" => threshold; if infinite.is_none(), "threshold" => infinite.map(exact); if infinite.is_some() });
+        entries!(map {
+            "at" => self.0.name,
+            "threshold" => threshold; if infinite.is_none(),
+            "threshold" => infinite.map(exact); if infinite.is_some(),
+        });
         let found = match self.1 {
             Ok(found) => found,
             Err(why) => return map.serialize_entry("undefined", why),

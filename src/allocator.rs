@@ -17,7 +17,7 @@ pub fn keep_small_blocks() {
     // SAFETY: these only set thresholds, before any other thread has started.
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, LARGE as i32 / 2);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, LARGE as i32);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 3 * LARGE as i32);
     }
 }
 

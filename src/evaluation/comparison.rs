@@ -105,7 +105,7 @@ fn compare(
         )
     };
     let test = difference.and_then(|difference| match (method, pairing, &spread_a.replicates, &spread_b.replicates) {
-        (Method::Delong, Pairing::Paired, ..) => paired_variance([&cells(0), &cells(model)])
+        (Method::Delong, Pairing::Paired, ..) => paired_variance([cells(0), cells(model)])
             .map_or(Ok(Test::ALIKE), |variance| Test::paired(difference, variance?, level)),
         (Method::Delong, Pairing::Unpaired, ..) => {
             let [of_a, of_b] =
@@ -122,7 +122,7 @@ fn compare(
         }
         // There were too few rows to resample, but an unchanged model is still unchanged.
         (_, Pairing::Paired, ..)
-            if difference == 0.0 && outcomes[0].task == Task::Binary && rank_alike([&cells(0), &cells(model)]) =>
+            if difference == 0.0 && outcomes[0].task == Task::Binary && rank_alike([cells(0), cells(model)]) =>
         {
             Ok(Test::ALIKE)
         }
@@ -131,6 +131,6 @@ fn compare(
     Comparison { model, metric, group, difference, test, p_adjusted: None, method, pairing, level, undefined_draws }
 }
 
-fn rank_alike(models: [&Cells; 2]) -> bool {
+fn rank_alike(models: [Cells; 2]) -> bool {
     models[0].positive == models[1].positive && paired_variance(models).is_none()
 }

@@ -45,24 +45,25 @@ fn of_mean(placements: &Moments) -> f64 {
 }
 
 /// The variance of the difference between two models' AUCs on the same rows; `None` if they rank alike.
-pub fn paired_variance(models: [&Cells; 2]) -> Option<Result<f64, Undefined>> {
+pub fn paired_variance([first, second]: [Cells; 2]) -> Option<Result<f64, Undefined>> {
     const SHARE: usize = 1 << 12;
-    let totals = models[0].totals();
-    let place = |cells: &Cells| {
-        let (placed, mut amounts) = (Placed::new(cells, &[]), Vec::new());
-        placed.weigh(&cells.weights, &mut amounts);
+    let (totals, weights) = (first.totals(), first.weights.clone());
+    let place = |cells: Cells| {
+        let (placed, mut amounts) = (Placed::new(&cells, &[]), Vec::new());
+        drop(cells);
+        placed.weigh(&weights, &mut amounts);
         let placements = Placed::placements(&amounts);
         let won =
             Sum::of(amounts.iter().zip(&placements).skip(1).step_by(2).map(|(amount, placement)| amount * placement));
         (placed.places, placements, won / totals.positives)
     };
-    let ((places_a, a, auc_a), (places_b, b, auc_b)) = rayon::join(|| place(models[0]), || place(models[1]));
+    let ((places_a, a, auc_a), (places_b, b, auc_b)) = rayon::join(|| place(first), || place(second));
     // The mean placement of either side is the AUC.
     let scatter = |share: usize| {
         let (mut sides, mut alike) = ([0.0; 2], true);
         for row in share * SHARE..places_a.len().min((share + 1) * SHARE) {
             let difference = b[places_b[row] as usize] - a[places_a[row] as usize];
-            let square = (difference - (auc_b - auc_a)).powi(2) * models[0].weights.get(row).unwrap_or(&1.0);
+            let square = (difference - (auc_b - auc_a)).powi(2) * weights.get(row).unwrap_or(&1.0);
             let as_positive = square * f64::from(places_a[row] % 2);
             (sides, alike) = ([sides[0] + (square - as_positive), sides[1] + as_positive], alike & (difference == 0.0));
         }

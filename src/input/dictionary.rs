@@ -5,11 +5,20 @@ use std::hint::select_unpredictable;
 
 use foldhash::fast::{FixedState, RandomState};
 
-/// A text of up to 15 bytes with its length in the last one, or the hash and place of a longer one.
-/// Most comparisons then need no second trip to memory.
+/// A text of up to 13 bytes with its length in the last byte, or the hash and place of a longer one.
+/// Most comparisons then need no second trip to memory. The two bytes before the last are free for a tag.
 pub type Packed = [u64; 2];
 
 const LONG: u64 = 0xff << 56;
+const TAG_SHIFT: u32 = 40;
+
+pub fn tagged([low, high]: Packed, tag: u16) -> Packed {
+    [low, high | u64::from(tag) << TAG_SHIFT]
+}
+
+pub fn untagged([low, high]: Packed) -> (Packed, u16) {
+    ([low, high & !(0xffff << TAG_SHIFT)], (high >> TAG_SHIFT) as u16)
+}
 
 /// A column of texts.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,7 +81,8 @@ impl Texts {
         if packed[1] < LONG {
             return &bytes[..usize::from(bytes[15])];
         }
-        let (length, text) = self.long[(packed[1] ^ LONG) as usize..].split_first_chunk().expect("a length was stored");
+        let (length, text) =
+            self.long[(packed[1] % (1 << TAG_SHIFT)) as usize..].split_first_chunk().expect("a length was stored");
         &text[..u32::from_le_bytes(*length) as usize]
     }
 }
@@ -112,7 +122,7 @@ fn short(text: &[u8]) -> Option<Packed> {
                 | u64::from(u32::from_le_bytes(*text.last_chunk()?)) << ((length - 4) * 8),
             0,
         ),
-        8..16 => (
+        8..14 => (
             u64::from_le_bytes(*text.first_chunk()?),
             u64::from_le_bytes(*text.last_chunk()?) >> 8 >> ((15 - length) * 8),
         ),

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::dictionary::{Dictionary, Packed, Texts, split_cells};
+use super::dictionary::{Dictionary, Packed, Texts, split_cells, tagged, untagged};
 use crate::phrase::{counted, listed, quoted};
 use crate::{Error, Result, binning, parallel};
 
@@ -22,14 +22,8 @@ pub struct Ids {
     rows: usize,
     columns: usize,
     texts: Texts,
-    /// Empty until the texts are dealt. Each chunk of them is then in order of shard.
-    chunks: Vec<Chunk>,
-}
-
-struct Chunk {
-    starts: Vec<u32>,
-    /// Each text's place before it was dealt.
-    origins: Vec<u16>,
+    /// Where each shard starts in each chunk, once the texts are dealt. Each is then tagged with its former place.
+    starts: Vec<Vec<u32>>,
 }
 
 /// The ids that are wrong in one way: how many, and the first rows that show them.
@@ -50,7 +44,7 @@ impl Faults {
 
 impl Ids {
     pub fn new(file: String, rows: usize, columns: usize, texts: Texts) -> Self {
-        Self { file, rows, columns, texts, chunks: Vec::new() }
+        Self { file, rows, columns, texts, starts: Vec::new() }
     }
 
     pub fn rows(&self) -> usize {
@@ -59,8 +53,9 @@ impl Ids {
 
     /// A row's id, if there are ids.
     pub fn of(&self, row: usize) -> Option<String> {
-        let dealt = |chunk: &Chunk| chunk.origins.iter().position(|&origin| usize::from(origin) == row % CHUNK);
-        let place = self.chunks.get(row / CHUNK).and_then(dealt).map_or(row, |place| row - row % CHUNK + place);
+        let chunk = row - row % CHUNK..self.texts.len();
+        let dealt = || chunk.clone().find(|&place| usize::from(untagged(self.texts.packed[place]).1) == row % CHUNK);
+        let place = (!self.starts.is_empty()).then(dealt).flatten().unwrap_or(row);
         let cells =
             || split_cells(self.texts.get(place), self.columns).map(|cell| quoted(&String::from_utf8_lossy(cell)));
         (self.columns > 0).then(|| cells().collect::<Vec<_>>().join("+"))
@@ -68,8 +63,7 @@ impl Ids {
 
     /// Dealing changes the order of the texts, so it must have been done to both or to neither.
     pub fn are_in_the_order_of(&self, other: &Self) -> bool {
-        let origins = |ids: &Self| ids.chunks.iter().map(|chunk| chunk.origins.clone()).collect::<Vec<_>>();
-        self.rows == other.rows && self.texts == other.texts && origins(self) == origins(other)
+        self.rows == other.rows && self.texts == other.texts
     }
 
     /// For each row, its row in `other`: by id, or by position if there are no ids.
@@ -109,26 +103,23 @@ impl Ids {
         let deal = |copy: &mut Vec<Packed>, texts: &mut [Packed]| {
             let shards: Vec<u16> =
                 texts.iter().map(|&text| (Texts::digest(text) >> (64 - SHARDS.ilog2())) as u16).collect();
-            let mut chunk = Chunk {
-                starts: binning::starts(&shards, SHARDS),
-                origins: (0..texts.len()).map(|place| place as u16).collect(),
-            };
-            binning::scatter(texts, copy, &shards, &chunk.starts);
-            binning::scatter(&mut chunk.origins, &mut Vec::new(), &shards, &chunk.starts);
-            chunk
+            let starts = binning::starts(&shards, SHARDS);
+            texts.iter_mut().enumerate().for_each(|(place, text)| *text = tagged(*text, place as u16));
+            binning::scatter(texts, copy, &shards, &starts);
+            starts
         };
-        if self.chunks.is_empty() {
-            self.chunks = self.texts.packed.par_chunks_mut(CHUNK).map_init(Vec::new, deal).collect();
+        if self.starts.is_empty() {
+            self.starts = self.texts.packed.par_chunks_mut(CHUNK).map_init(Vec::new, deal).collect();
         }
     }
 
     /// The code and the row of each id in a shard.
     fn coded(&self, shard: usize, dictionary: &mut Dictionary) -> (Vec<u32>, Vec<u32>) {
         let (mut texts, mut codes, mut rows) = (Vec::new(), Vec::new(), Vec::new());
-        for (chunk, offset) in self.chunks.iter().zip((0..).step_by(CHUNK)) {
-            let places = chunk.starts[shard] as usize..chunk.starts[shard + 1] as usize;
-            texts.extend_from_slice(&self.texts.packed[offset..][places.clone()]);
-            rows.extend(chunk.origins[places].iter().map(|&origin| offset as u32 + u32::from(origin)));
+        for (starts, offset) in self.starts.iter().zip((0..).step_by(CHUNK)) {
+            let some = &self.texts.packed[offset..][starts[shard] as usize..starts[shard + 1] as usize];
+            texts.extend(some.iter().map(|&text| untagged(text).0));
+            rows.extend(some.iter().map(|&text| offset as u32 + u32::from(untagged(text).1)));
         }
         dictionary.codes_of(&texts, &self.texts, &mut codes);
         (codes, rows)

@@ -80,6 +80,9 @@ fn rows_a_line(options: &Options) -> u64 {
     if options.counts.is_some() { 2 } else { 1 }
 }
 
+/// In bytes of table.
+const SMALL: usize = 1 << 19;
+
 /// Gathers batches, in file order, into a table.
 pub(super) struct Loader<'a, 'o> {
     reading: &'a Reading,
@@ -149,7 +152,14 @@ impl<'a, 'o> Loader<'a, 'o> {
             split_sides(&mut batch.table);
         }
         self.make_room(&batch.table)?;
+        let was_small = self.table.bytes() < SMALL;
         self.table.append(&batch.table);
+        // Unused addresses cost nothing, while each move of a growing column breaks up its huge pages.
+        if was_small && self.table.bytes() >= SMALL {
+            let times = (self.options.budget.bytes() / 2).min(1 << 28) / (self.table.bytes() + self.ids.bytes());
+            self.table.reserve(times);
+            let _ = self.ids.packed.try_reserve_exact(times * self.ids.len());
+        }
         Ok(())
     }
 

@@ -81,6 +81,12 @@ impl Table {
         self.rows += other.rows;
     }
 
+    /// Makes room for `times` the rows that it has, if the system allows.
+    pub fn reserve(&mut self, times: usize) {
+        let none = Self::default();
+        each_column!(self, none, |column, _none| column.try_reserve_exact(times * column.len()).ok());
+    }
+
     /// Empties the table and keeps its memory.
     pub fn clear(&mut self) {
         let none = Self::default();

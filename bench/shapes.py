@@ -14,6 +14,8 @@ PLAIN = "binary quoted crlf decimal-commas exponents words sorted equal packed m
 JOBS = {name: (name, "{rocap} eval {file} --json") for name in [*PLAIN.split(), "multiclass", "20000-classes"]} | {
     "users": ("users", "{rocap} eval {file} --by user -m macro-auc,map --json"),
     "tiny-groups": ("tiny-groups", "{rocap} eval {file} --by user -m macro-auc,map --json"),
+    "users-table": ("users", "{rocap} eval {file} --by user -m macro-auc,map"),
+    "tiny-groups-table": ("tiny-groups", "{rocap} eval {file} --by user -m macro-auc,map"),
     "pipe": ("binary", "cat {file} | {rocap} eval --json"),
     "one-thread": ("binary", "{rocap} eval {file} --threads 1 --json"),
     "every-metric": ("binary", "{rocap} eval {file} --json -m " + EVERY_METRIC),

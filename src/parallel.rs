@@ -7,10 +7,20 @@ pub const WORTH_SHARING: usize = if cfg!(test) { 200 } else { 1 << 15 };
 
 /// `job(0)` to `job(count - 1)`, in order. `cells` is the size of all the jobs together.
 pub fn map<T: Send>(count: usize, cells: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
+    map_with(count, cells, |(), index| job(index))
+}
+
+/// As [`map`], with a state that neighbouring jobs share.
+pub fn map_with<S: Default, T: Send>(
+    count: usize,
+    cells: usize,
+    job: impl Fn(&mut S, usize) -> T + Send + Sync,
+) -> Vec<T> {
     if count < 2 || cells < WORTH_SHARING {
-        (0..count).map(job).collect()
+        let mut state = S::default();
+        (0..count).map(|index| job(&mut state, index)).collect()
     } else {
-        (0..count).into_par_iter().map(job).collect()
+        (0..count).into_par_iter().map_init(S::default, job).collect()
     }
 }
 

@@ -106,6 +106,19 @@ proptest! {
     }
 
     #[test]
+    fn tiny_groups_each_equal_the_oracle(rows in rows(400, 1.0), size in 1..8usize) {
+        let rows: Vec<Row> = rows.into_iter().map(|row| Row { weight: 1.0, ..row }).collect();
+        let line = |(index, row): (usize, &Row)| format!("{},{:?},{}\n", u8::from(row.positive), row.score, index / size);
+        let text = format!("label,score,g\n{}", rows.iter().enumerate().map(line).collect::<String>());
+        let options = Options { scores: vec!["score".into()], by: vec!["g".into()], ..Options::default() };
+        let outcome = evaluated(&text, &options, &asking("auc,ap"));
+        for (line, group) in outcome.breakdowns[0].lines.iter().zip(rows.chunks(size)) {
+            let found = [line.estimates[0].number(), line.estimates[1].number()];
+            assert_all_close(&found, &["auc", "ap"].map(|metric| Oracle::new(group).defined(metric)));
+        }
+    }
+
+    #[test]
     fn means_over_groups_equal_the_oracle(mut rows in rows(200, 0.5), weighted: bool) {
         let (text, options) = file_of(&mut rows, weighted);
         let groups: Matrix = (0..3).map(|group| rows.iter().skip(group).step_by(3).copied().collect()).collect();

@@ -1,11 +1,14 @@
 //! Measures binary problems, and combines them into the metrics that were asked for.
 
+use std::collections::hash_map::Entry;
+
 use super::across::{Samples, one_vs_one};
 use super::outcome::Spread;
 use super::plan::{Plan, Source};
 use super::{Estimate, Line};
 use crate::inference::delong::Delong;
 use crate::inference::{Interval, Jackknife, Method};
+use crate::input::Weighting;
 use crate::metrics::{Base, Value, mean};
 use crate::ranking::{Part, Ranking, Scope, Totals};
 use crate::{Result, parallel};
@@ -57,6 +60,38 @@ pub fn measure(plan: &Plan, ranking: &dyn Ranking, relevant: Option<u64>) -> Res
         estimate.spread = Some(Box::new(Spread { interval, variance: Some(variance), replicates: None }));
     }
     Ok(line)
+}
+
+/// The lines of very small groups, which can be ranked in only a few ways, by the counts in their steps.
+#[derive(Default)]
+pub struct Patterns(foldhash::HashMap<u64, Line>);
+
+impl Patterns {
+    const MOST_ROWS: u64 = 6;
+
+    /// As [`measure`], but once for each pattern.
+    pub fn measure(&mut self, plan: &Plan, ranking: &dyn Ranking, relevant: Option<u64>) -> Result<Line> {
+        let totals = ranking.totals();
+        let needs_scores = !plan.battery.cuts.is_empty() || !plan.request.points.is_empty();
+        if totals.rows() > Self::MOST_ROWS
+            || totals.weighting == Weighting::Weights
+            || needs_scores
+            || relevant.is_some()
+        {
+            return measure(plan, ranking, relevant);
+        }
+        let mut pattern = 0;
+        ranking.walk(plan.detail(), &mut |steps| {
+            pattern = steps
+                .iter()
+                .fold(pattern, |pattern, step| pattern << 8 | (16.0 * step.positives + step.negatives) as u64);
+            Ok(())
+        })?;
+        Ok(match self.0.entry(pattern) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(new) => new.insert(measure(plan, ranking, None)?).clone(),
+        })
+    }
 }
 
 impl Sheet {

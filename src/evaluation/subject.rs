@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::outcome::Column;
 use super::plan::{Plan, Source};
 use super::resampling::Resampler;
-use super::sheet::{Sheet, measure};
+use super::sheet::{Patterns, Sheet, measure};
 use super::{Breakdown, Data, Kind, Line, Outcome, Request, notes};
 use crate::inference::Settings;
 use crate::input::{Rows, Task};
@@ -46,18 +46,17 @@ impl<'a> Subject<'a> {
 
     fn binary(&self, stream: u64) -> Result<Measured> {
         let (plan, store) = (&self.plan, &self.data.store);
-        let line = |scope: Scope, relevant| {
-            scope.ranked(Part::Column(self.column), |ranking| measure(plan, ranking, relevant))
-        };
-        let group = |index: usize| {
+        let part = Part::Column(self.column);
+        let group = |patterns: &mut Patterns, index: usize| {
             let code = store.groups[index];
-            line(store.group(code), self.data.about.relevant.as_ref().map(|relevant| relevant[code as usize]))
+            let relevant = self.data.about.relevant.as_ref().map(|relevant| relevant[code as usize]);
+            store.group(code).ranked(part, |ranking| patterns.measure(plan, ranking, relevant))
         };
-        let mut sheet = Sheet {
-            members: parallel::try_map(store.groups.len(), store.pooled().cells(), group)?,
-            whole: (plan.needs_whole() || store.groups.is_empty()).then(|| line(store.pooled(), None)).transpose()?,
-            ..Sheet::default()
-        };
+        let members =
+            parallel::map_with(store.groups.len(), store.pooled().cells(), group).into_iter().collect::<Result<_>>()?;
+        let whole = || store.pooled().ranked(part, |ranking| measure(plan, ranking, None));
+        let whole = (plan.needs_whole() || store.groups.is_empty()).then(whole).transpose()?;
+        let mut sheet = Sheet { whole, members, ..Sheet::default() };
         self.enforce_policy(&sheet, Kind::Group, None)?;
         let Some(settings) = &plan.request.intervals else { return Ok((sheet.summary(plan, 1), sheet, Vec::new())) };
 

@@ -98,13 +98,14 @@ impl GroupNames {
         if self.is_sorted {
             return (0..self.texts.len() as u32).collect();
         }
-        let key = |code: usize| (self.cells(code as u32).next().map_or(0, leading_key), code as u32);
-        let mut keyed: Vec<(u128, u32)> = parallel::map(self.texts.len(), self.texts.len(), key);
+        let key = |code: usize| (self.cells(code as u32).next().map_or([0; 2], leading_key), code as u32);
+        let mut keyed: Vec<([u64; 2], u32)> = parallel::map(self.texts.len(), self.texts.len(), key);
         let whole = |code: u32| {
             self.cells(code).flat_map(|cell| natural(cell).chain([0]).chain(cell.iter().copied()).chain([0]))
         };
-        let order =
-            |a: &(u128, u32), b: &(u128, u32)| -> Ordering { a.0.cmp(&b.0).then_with(|| whole(a.1).cmp(whole(b.1))) };
+        let order = |a: &([u64; 2], u32), b: &([u64; 2], u32)| -> Ordering {
+            (a.0[0], a.0[1]).cmp(&(b.0[0], b.0[1])).then_with(|| whole(a.1).cmp(whole(b.1)))
+        };
         if keyed.len() < WORTH_SHARING {
             keyed.sort_unstable_by(order)
         } else {
@@ -121,8 +122,8 @@ fn natural(name: &[u8]) -> impl Iterator<Item = u8> {
     })
 }
 
-fn leading_key(name: &[u8]) -> u128 {
+fn leading_key(name: &[u8]) -> [u64; 2] {
     let mut key = [0; 16];
     key.iter_mut().zip(natural(name)).for_each(|(slot, byte)| *slot = byte);
-    u128::from_be_bytes(key)
+    bytemuck::cast::<_, [[u8; 8]; 2]>(key).map(u64::from_be_bytes)
 }

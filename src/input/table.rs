@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::parallel;
 use crate::score::Key;
 
 /// What is being evaluated.
@@ -119,7 +120,8 @@ impl Table {
     pub fn prune(&mut self) -> u64 {
         let mut unwanted = std::mem::take(&mut self.missing);
         let missing = unwanted.iter().filter(|&&missing| missing).count();
-        if self.weights.contains(&0.0) {
+        let shares: Vec<&[f64]> = self.weights.chunks(1 << 16).collect();
+        if parallel::map(shares.len(), self.weights.len(), |share| shares[share].contains(&0.0)).contains(&true) {
             unwanted.resize(self.rows, false);
             unwanted.iter_mut().zip(&self.weights).for_each(|(unwanted, &weight)| *unwanted |= weight == 0.0);
         }

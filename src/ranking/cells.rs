@@ -121,13 +121,16 @@ impl<'a> Cells<'a> {
             return Totals::new(self.weighting, rows, [0.0; 2]);
         }
         let weigh = |share: usize| {
+            let cells = share * SHARE..self.weights.len().min((share + 1) * SHARE);
             let mut sides = [Sum::default(); 2];
-            for (&weight, &positive) in
-                self.weights[share * SHARE..].iter().zip(&self.positive[share * SHARE..]).take(SHARE)
-            {
-                let as_positive = weight * f64::from(u8::from(positive));
-                sides[0].add(weight - as_positive);
-                sides[1].add(as_positive);
+            // A plain sum of so few terms loses nothing that matters, and the sums overlap in time.
+            for (weights, positive) in self.weights[cells.clone()].chunks(8).zip(self.positive[cells].chunks(8)) {
+                let mut few = [0.0; 2];
+                for (&weight, &positive) in weights.iter().zip(positive) {
+                    let as_positive = f64::from_bits(weight.to_bits() & u64::from(positive).wrapping_neg());
+                    few = [few[0] + (weight - as_positive), few[1] + as_positive];
+                }
+                sides.iter_mut().zip(few).for_each(|(side, few)| side.add(few));
             }
             sides.map(Sum::value)
         };

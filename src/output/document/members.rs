@@ -5,6 +5,7 @@ use crate::evaluation::{Breakdown, Findings, Kind, Outcome};
 use crate::input::Task;
 use crate::output::Style;
 use crate::output::numbers::rounded;
+use crate::parallel;
 use crate::phrase::{counted, grouped};
 
 pub fn blocks(findings: &Findings, style: &Style) -> Vec<Block> {
@@ -76,7 +77,8 @@ fn chosen_lines(breakdown: &Breakdown, style: &Style) -> (Vec<usize>, Option<Str
             .filter(|_| !line.left_out)
             .map_or(f64::INFINITY, |number| number * column.better.sign())
     };
-    let order = |a: &usize, b: &usize| merit(*a).total_cmp(&merit(*b)).then(a.cmp(b));
+    let merits = parallel::map(lines.len(), lines.len(), merit);
+    let order = |a: &usize, b: &usize| merits[*a].total_cmp(&merits[*b]).then(a.cmp(b));
     lines.select_nth_unstable_by(style.most_rows, order);
     lines.truncate(style.most_rows);
     lines.sort_unstable_by(order);

@@ -56,6 +56,7 @@ FRAMES: dict[str, Callable[[Draw], pl.DataFrame]] = {
     "100-classes": lambda draw: classes(draw, 20_000, 100),
     "20000-classes": lambda draw: classes(draw, 1000, 20_000),
     "multilabel": lambda draw: tags(draw, 10_000, 1000),
+    "few-tagged-rows": lambda draw: tags(draw, 2000, 1000),
     "users": lambda draw: users(draw, 3_000_000, 30_000),
     "tiny-groups": lambda draw: users(draw, 3_000_000, 1_000_000),
     "models": lambda draw: binary(draw).with_columns(new_score=pl.col("score") * draw.uniform(0.8, 1, ROWS)),

@@ -17,7 +17,7 @@ JOBS = {
     "multilabel": ("multilabel", "macro-ap,micro-ap", "", True),
     "users": ("users", "macro-auc", "--by user", True),
     "ovo-auc": ("100-classes", "ovo-auc", "", False),
-    "samples-ap": ("multilabel", "samples-ap", "", False),
+    "samples-ap": ("few-tagged-rows", "samples-ap", "", False),
 }
 
 

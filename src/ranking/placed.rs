@@ -43,6 +43,17 @@ impl Placed {
         let amounts = amounts.as_mut_slice();
         match self.places.len().checked_div(weights.len()) {
             None => self.places.iter().for_each(|&place| amounts[place as usize] += 1.0),
+            // With few places, most cells fall in the same one, and each sum would wait for the last.
+            Some(1) if self.places.len() >= 8 * amounts.len() => {
+                let mut lanes = vec![[0.0; 8]; amounts.len()];
+                let ((places, last_places), (weights, last_weights)) =
+                    (self.places.as_chunks::<8>(), weights.as_chunks::<8>());
+                for (places, weights) in places.iter().zip(weights) {
+                    (0..8).for_each(|lane| lanes[places[lane] as usize][lane] += weights[lane]);
+                }
+                last_places.iter().zip(last_weights).for_each(|(&place, weight)| lanes[place as usize][0] += weight);
+                amounts.iter_mut().zip(lanes).for_each(|(amount, lanes)| *amount = lanes.iter().sum());
+            }
             Some(1) => self.places.iter().zip(weights).for_each(|(&place, weight)| amounts[place as usize] += weight),
             Some(width) => {
                 for (row, weight) in self.places.chunks_exact(width).zip(weights).filter(|(_, weight)| **weight > 0.0) {
@@ -84,5 +95,19 @@ impl Placed {
             tp.add(amount[1]);
         }
         placements
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rare_class_keeps_every_weight() {
+        let (keys, positive) = ((1..=1003).collect(), (1..=1003).map(|key| key == 10).collect());
+        let placed = Placed::new(&Cells { keys, positive, ..Cells::default() }, &[]);
+        let mut amounts = Vec::new();
+        placed.weigh(&(1..=1003).map(f64::from).collect::<Vec<_>>(), &mut amounts);
+        assert_eq!(amounts, [45.0, 0.0, 0.0, 10.0, 1003.0 * 502.0 - 55.0, 0.0]);
     }
 }

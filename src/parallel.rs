@@ -1,5 +1,7 @@
 //! Runs jobs on all threads, unless they are too small to repay waking one.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 /// Jobs over fewer cells than this, all together, run on the calling thread.
@@ -8,6 +10,16 @@ pub const WORTH_SHARING: usize = if cfg!(test) { 200 } else { 1 << 15 };
 /// `job(0)` to `job(count - 1)`, in order. `cells` is the size of all the jobs together.
 pub fn map<T: Send>(count: usize, cells: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
     map_with(count, cells, |(), index| job(index))
+}
+
+/// As [`map`], over consecutive ranges of at most `size` that cover `0..len`. Threads never change the ranges.
+pub fn map_ranges<T: Send>(
+    len: usize,
+    size: usize,
+    cells: usize,
+    job: impl Fn(Range<usize>) -> T + Send + Sync,
+) -> Vec<T> {
+    map(len.div_ceil(size), cells, |index| job(index * size..len.min((index + 1) * size)))
 }
 
 /// As [`map`], with a state that neighbouring jobs share.

@@ -1,5 +1,7 @@
 //! The averages that look across a row's classes, and so need the rows themselves.
 
+use std::ops::Range;
+
 use crate::input::Rows;
 use crate::metrics::{Battery, OneVsOne, Policy, Value, mean};
 use crate::ranking::{Cells, Part, Placed};
@@ -14,15 +16,16 @@ pub struct Samples {
 impl Samples {
     pub fn new(battery: &Battery, rows: &Rows) -> Result<Self> {
         let (bases, share) = (battery.bases.len(), (1usize << 14).div_ceil(rows.shape.width));
-        let shares = if bases == 0 { 0 } else { rows.len.div_ceil(share) };
-        let some_rows = |index: usize| {
+        let measured = if bases == 0 { 0 } else { rows.len };
+        let some_rows = |some: Range<usize>| {
             let mut values = Vec::new();
-            for row in index * share..rows.len.min((index + 1) * share) {
+            for row in some {
                 values.extend(battery.measure(&Cells::across(rows, row).rank())?.values);
             }
             Ok(values)
         };
-        let values: Result<Vec<Vec<Value>>> = parallel::try_map(shares, rows.keys.len(), some_rows);
+        let values: Result<Vec<Vec<Value>>> =
+            parallel::map_ranges(measured, share, rows.keys.len(), some_rows).into_iter().collect();
         Ok(Self { bases, values: values?.concat() })
     }
 

@@ -78,6 +78,11 @@ impl Findings {
         Ok(Self { outcomes, points: request.points.clone(), comparisons, verdicts, notes })
     }
 
+    /// Without those that serve only a gate.
+    pub fn shown_comparisons(&self) -> impl Iterator<Item = &Comparison> + Clone {
+        self.comparisons.iter().filter(|comparison| comparison.metric < self.outcomes[0].shown)
+    }
+
     pub fn passed(&self) -> bool {
         self.verdicts.iter().all(Verdict::passed)
     }

@@ -134,9 +134,19 @@ impl Outcome {
         [(None, None, &self.overall)].into_iter().chain(members)
     }
 
+    /// Whether such a line is one binary problem, with positives and negatives of its own.
+    pub fn has_sides(&self, kind: Option<Kind>) -> bool {
+        self.task == Task::Binary || kind == Some(Kind::Class)
+    }
+
+    /// The class or group on a line of its breakdown.
+    pub fn code(&self, kind: Kind, line: usize) -> u32 {
+        self.breakdown(kind).expect("the line is in this breakdown").codes[line]
+    }
+
     /// The name of one class or group.
     pub fn member(&self, kind: Kind, line: usize) -> String {
-        self.breakdown(kind).map_or_else(String::new, |breakdown| kind.label(&self.about, breakdown.codes[line]))
+        kind.label(&self.about, self.code(kind, line))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Turns a request into the work to do on one data set, and refuses what has no meaning there.
 
-use super::{Data, Request};
+use super::{Data, NamedPoint, Request};
 use crate::inference::Method;
 use crate::input::Task;
 use crate::metrics::{Argument, Average, Battery, Better, Metric, Point, Policy};
@@ -64,8 +64,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn detail(&self) -> Detail<'_> {
-        // Only `top:K` can put its threshold inside a run of negatives.
-        match self.request.points.iter().any(|named| matches!(named.point, Point::Top(_))) {
+        match self.request.points.iter().any(NamedPoint::needs_every_score) {
             true => Detail::Every,
             false => Detail::Runs { cuts: &self.battery.cuts },
         }

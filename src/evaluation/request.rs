@@ -36,6 +36,13 @@ pub struct NamedPoint {
     pub point: Point,
 }
 
+impl NamedPoint {
+    /// Only `top:K` can put its threshold inside a run of negatives.
+    pub(super) fn needs_every_score(&self) -> bool {
+        matches!(self.point, Point::Top(_))
+    }
+}
+
 impl FromStr for NamedPoint {
     type Err = Error;
 

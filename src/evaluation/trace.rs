@@ -1,7 +1,7 @@
 //! Chooses the few series that fit in a picture, and gathers what it takes to draw them.
 
 use super::{Data, Histogram, NamedPoint, Series};
-use crate::metrics::{Base, Battery, CurveKind, Found, Point, Sketch, Vertex};
+use crate::metrics::{Base, Battery, CurveKind, Found, Sketch, Vertex};
 use crate::phrase::counted;
 use crate::ranking::{Detail, Part, Totals};
 use crate::score::Polarity;
@@ -104,7 +104,7 @@ impl Tracing<'_> {
             let totals = ranking.totals();
             let mut histogram = self.histograms.then(|| Histogram::empty(ranking, polarity)).transpose()?;
             let cuts = [&battery.cuts[..], histogram.as_ref().map_or(&[], |histogram| &histogram.cuts)].concat();
-            let detail = match self.points.iter().any(|named| matches!(named.point, Point::Top(_))) {
+            let detail = match self.points.iter().any(NamedPoint::needs_every_score) {
                 false if !self.thresholds => Detail::Runs { cuts: &cuts },
                 false if cuts.is_empty() => Detail::RunEnds,
                 _ => Detail::Every,

@@ -1,5 +1,7 @@
 //! The variance of AUC, and of a difference of AUCs (DeLong, DeLong and Clarke-Pearson 1988).
 
+use std::ops::Range;
+
 use super::enough_rows;
 use crate::metrics::Undefined;
 use crate::parallel;
@@ -59,9 +61,9 @@ pub fn paired_variance([first, second]: [Cells; 2]) -> Option<Result<f64, Undefi
     };
     let ((places_a, a, auc_a), (places_b, b, auc_b)) = rayon::join(|| place(first), || place(second));
     // The mean placement of either side is the AUC.
-    let scatter = |share: usize| {
+    let scatter = |rows: Range<usize>| {
         let (mut sides, mut alike) = ([0.0; 2], true);
-        for row in share * SHARE..places_a.len().min((share + 1) * SHARE) {
+        for row in rows {
             let difference = b[places_b[row] as usize] - a[places_a[row] as usize];
             let square = (difference - (auc_b - auc_a)).powi(2) * weights.get(row).unwrap_or(&1.0);
             let as_positive = square * f64::from(places_a[row] % 2);
@@ -69,7 +71,7 @@ pub fn paired_variance([first, second]: [Cells; 2]) -> Option<Result<f64, Undefi
         }
         (sides, alike)
     };
-    let shares = parallel::map(places_a.len().div_ceil(SHARE), places_a.len(), scatter);
+    let shares = parallel::map_ranges(places_a.len(), SHARE, places_a.len(), scatter);
     let of_side =
         |side: usize, count: f64| Sum::of(shares.iter().map(|(sides, _)| sides[side])) / (count * (count - 1.0));
     let variance = enough_rows(&totals).map(|()| of_side(0, totals.negatives) + of_side(1, totals.positives));

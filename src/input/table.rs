@@ -120,8 +120,10 @@ impl Table {
     pub fn prune(&mut self) -> u64 {
         let mut unwanted = std::mem::take(&mut self.missing);
         let missing = unwanted.iter().filter(|&&missing| missing).count();
-        let shares: Vec<&[f64]> = self.weights.chunks(1 << 16).collect();
-        if parallel::map(shares.len(), self.weights.len(), |share| shares[share].contains(&0.0)).contains(&true) {
+        let weights = &self.weights;
+        if parallel::map_ranges(weights.len(), 1 << 16, weights.len(), |some| weights[some].contains(&0.0))
+            .contains(&true)
+        {
             unwanted.resize(self.rows, false);
             unwanted.iter_mut().zip(&self.weights).for_each(|(unwanted, &weight)| *unwanted |= weight == 0.0);
         }

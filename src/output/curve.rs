@@ -1,6 +1,7 @@
 //! Streams the points of curves as CSV, TSV or JSON.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::spreadsheet::{inert, writer};
 use crate::evaluation::Series;
@@ -118,8 +119,8 @@ impl<W: Write> CurveWriter<W> {
     fn points(&mut self, vertices: &[Vertex], totals: &Totals) -> io::Result<()> {
         const SHARE: usize = 1 << 12;
         let (joints, kind, polarity, is_json) = (&self.joints, self.kind, self.polarity, self.syntax == Syntax::Json);
-        let text = |share: usize| {
-            let some = &vertices[share * SHARE..vertices.len().min((share + 1) * SHARE)];
+        let text = |range: Range<usize>| {
+            let some = &vertices[range];
             let (mut text, mut digits) = (
                 Vec::with_capacity(some.len() * (64 + joints.iter().map(Vec::len).sum::<usize>())),
                 zmij::Buffer::new(),
@@ -139,7 +140,7 @@ impl<W: Write> CurveWriter<W> {
             }
             text
         };
-        for text in parallel::map(vertices.len().div_ceil(SHARE), vertices.len(), text) {
+        for text in parallel::map_ranges(vertices.len(), SHARE, vertices.len(), text) {
             // A JSON list has no comma before its first item.
             self.out.write_all(&text[usize::from(is_json && !self.has_points)..])?;
             self.has_points = true;

@@ -120,8 +120,7 @@ impl<'a> Cells<'a> {
         if self.weights.is_empty() {
             return Totals::new(self.weighting, rows, [0.0; 2]);
         }
-        let weigh = |share: usize| {
-            let cells = share * SHARE..self.weights.len().min((share + 1) * SHARE);
+        let weigh = |cells: Range<usize>| {
             let mut sides = [Sum::default(); 2];
             // A plain sum of so few terms loses nothing that matters, and the sums overlap in time.
             for (weights, positive) in self.weights[cells.clone()].chunks(8).zip(self.positive[cells].chunks(8)) {
@@ -134,7 +133,7 @@ impl<'a> Cells<'a> {
             }
             sides.map(Sum::value)
         };
-        let shares = parallel::map(self.weights.len().div_ceil(SHARE), self.weights.len(), weigh);
+        let shares = parallel::map_ranges(self.weights.len(), SHARE, self.weights.len(), weigh);
         let weights = [0, 1].map(|side| Sum::of(shares.iter().map(|sides| sides[side])));
         Totals::new(self.weighting, rows, weights)
     }

@@ -129,11 +129,8 @@ impl<'a> Scope<'a> {
         };
         // The copies that are in use at once stay a small part of the table.
         let together = (width / 32).clamp(1, 16);
-        let some = |index: usize| {
-            let classes = Cells::of_classes(&rows, index * together..width.min((index + 1) * together));
-            classes.map(|cells| work(&cells.rank())).collect::<Result<Vec<T>>>()
-        };
-        Ok(parallel::try_map(width.div_ceil(together), rows.keys.len(), some)?.into_iter().flatten().collect())
+        let some = |classes| Cells::of_classes(&rows, classes).map(|cells| work(&cells.rank())).collect::<Vec<_>>();
+        parallel::map_ranges(width, together, rows.keys.len(), some).into_iter().flatten().collect()
     }
 
     pub fn ranked<T>(&self, part: Part, work: impl FnOnce(&dyn Ranking) -> T) -> T {

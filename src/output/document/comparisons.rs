@@ -10,7 +10,7 @@ use crate::phrase::{counted, grouped};
 
 pub fn blocks(findings: &Findings, style: &Style) -> Vec<Block> {
     let baseline = &findings.outcomes[0];
-    let shown = findings.comparisons.iter().filter(|comparison| comparison.metric < baseline.shown);
+    let shown = findings.shown_comparisons();
     let (overall, mut by_group): (Vec<_>, Vec<_>) = shown.partition(|comparison| comparison.group.is_none());
     let Some(first) = overall.first() else { return Vec::new() };
     let pairing = if first.pairing == Pairing::Paired { "paired" } else { "unpaired" };

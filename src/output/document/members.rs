@@ -2,7 +2,6 @@
 
 use super::{Block, Grid, texts, value_and_interval};
 use crate::evaluation::{Breakdown, Findings, Kind, Outcome};
-use crate::input::Task;
 use crate::output::Style;
 use crate::output::numbers::rounded;
 use crate::parallel;
@@ -26,7 +25,7 @@ pub fn name_heading(outcome: &Outcome, kind: Kind) -> String {
 
 fn grid(outcome: &Outcome, breakdown: &Breakdown, style: &Style) -> Grid {
     let (lines, caption) = chosen_lines(breakdown, style);
-    let has_sides = breakdown.kind == Kind::Class || outcome.task == Task::Binary;
+    let has_sides = outcome.has_sides(Some(breakdown.kind));
     let mut header = texts([&name_heading(outcome, breakdown.kind), "rows", "positives"]);
     header.extend(breakdown.shown_columns().map(|(_, column)| column.name.to_string()));
     header.push("note".to_owned());

@@ -59,7 +59,7 @@ fn metrics(findings: &Findings, add: &mut Add) -> io::Result<()> {
     for outcome in &findings.outcomes {
         for (class, group, line) in outcome.lines() {
             let kind = class.map(|_| Kind::Class).or(group.map(|_| Kind::Group));
-            let has_sides = class.is_some() || outcome.column.is_some();
+            let has_sides = outcome.has_sides(kind);
             for (name, estimate) in outcome.named(kind, line) {
                 let sides = [line.totals.positive_rows, line.totals.negative_rows]
                     .map(|rows| if has_sides { rows.to_string() } else { String::new() });
@@ -91,7 +91,7 @@ fn points(findings: &Findings, add: &mut Add) -> io::Result<()> {
 
 fn differences(findings: &Findings, add: &mut Add) -> io::Result<()> {
     let baseline = &findings.outcomes[0];
-    for comparison in findings.comparisons.iter().filter(|comparison| comparison.metric < baseline.shown) {
+    for comparison in findings.shown_comparisons() {
         let (outcome, test) = (&findings.outcomes[comparison.model], comparison.test.ok());
         let mut cells = vec![
             inert(&baseline.name).into_owned(),
@@ -101,12 +101,7 @@ fn differences(findings: &Findings, add: &mut Add) -> io::Result<()> {
         cells.extend(bounds(test.map(|test| test.bounds)));
         cells.extend([test.map(|test| test.statistic), test.map(|test| test.p), comparison.p_adjusted].map(or_blank));
         cells.push(comparison.method.name().to_owned());
-        add(
-            outcome,
-            None,
-            comparison.group.zip(outcome.breakdown(Kind::Group)).map(|(line, groups)| groups.codes[line]),
-            cells,
-        )?;
+        add(outcome, None, comparison.group.map(|line| outcome.code(Kind::Group, line)), cells)?;
     }
     Ok(())
 }

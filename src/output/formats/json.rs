@@ -72,13 +72,20 @@ macro_rules! entries {
     };
 }
 
-fn group(about: &About, code: u32) -> impl Serialize {
-    Map(about.groups.columns.iter().zip(about.groups.values(code)))
+/// Names the class or group that an object is about, if it is about one.
+fn name_entry<M: SerializeMap>(map: &mut M, about: &About, name: Option<(Kind, u32)>) -> Result<(), M::Error> {
+    match name {
+        Some((Kind::Class, class)) => map.serialize_entry("class", &about.names[class as usize]),
+        Some((Kind::Group, code)) => {
+            map.serialize_entry("group", &Map(about.groups.columns.iter().zip(about.groups.values(code))))
+        }
+        None => Ok(()),
+    }
 }
 
 impl Entries for &Findings {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let comparisons = self.comparisons.iter().filter(|comparison| comparison.metric < self.outcomes[0].shown);
+        let comparisons = self.shown_comparisons();
         entries!(map {
             "version" => 1,
             "results" => List(self.outcomes.iter().map(|outcome| Object((*self, outcome)))),
@@ -143,12 +150,8 @@ impl Entries for Member<'_> {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         let Self { outcome, line, .. } = *self;
         let (kind, totals) = (self.name.map(|(kind, _)| kind), &line.totals);
-        match self.name {
-            Some((Kind::Class, class)) => map.serialize_entry("class", &outcome.about.names[class as usize])?,
-            Some((Kind::Group, code)) => map.serialize_entry("group", &group(&outcome.about, code))?,
-            None => {}
-        }
-        let has_sides = outcome.column.is_some() || kind == Some(Kind::Class);
+        name_entry(map, &outcome.about, self.name)?;
+        let has_sides = outcome.has_sides(kind);
         let is_weighted = has_sides && totals.weighting == Weighting::Weights;
         let estimates = outcome.named(kind, line);
         let undefined = estimates.clone().filter_map(|(name, estimate)| Some((name, estimate.value.number.err()?)));
@@ -239,11 +242,9 @@ impl Entries for (&Findings, &Comparison) {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         let (Findings { outcomes, .. }, comparison) = *self;
         let (baseline, test) = (&outcomes[0], comparison.test.ok());
-        let code = comparison.group.zip(baseline.breakdown(Kind::Group)).map(|(line, groups)| groups.codes[line]);
+        entries!(map { "baseline" => baseline.name, "model" => outcomes[comparison.model].name });
+        name_entry(map, &baseline.about, comparison.group.map(|line| (Kind::Group, baseline.code(Kind::Group, line))))?;
         entries!(map {
-            "baseline" => baseline.name,
-            "model" => outcomes[comparison.model].name,
-            "group" => code.map(|code| group(&baseline.about, code)); if code.is_some(),
             "metric" => &*baseline.metrics[comparison.metric].name,
             "difference" => comparison.difference.ok(),
         });
@@ -290,11 +291,7 @@ impl Entries for (&Findings, &Verdict) {
 impl Entries for (&Outcome, &Check) {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         let (outcome, check) = *self;
-        match check.member.and_then(|(kind, line)| Some((kind, outcome.breakdown(kind)?.codes[line]))) {
-            Some((Kind::Class, class)) => map.serialize_entry("class", &outcome.about.names[class as usize])?,
-            Some((Kind::Group, code)) => map.serialize_entry("group", &group(&outcome.about, code))?,
-            None => {}
-        }
+        name_entry(map, &outcome.about, check.member.map(|(kind, line)| (kind, outcome.code(kind, line))))?;
         map.serialize_entry("value", &check.value)
     }
 }

@@ -10,10 +10,7 @@ pub fn write(findings: &Findings, _: &Style, out: &mut dyn Write) -> io::Result<
     let compared = !findings.comparisons.is_empty();
     for (index, outcome) in findings.outcomes.iter().enumerate().skip(usize::from(compared)) {
         let numbers: Vec<Option<f64>> = if compared {
-            let own = findings
-                .comparisons
-                .iter()
-                .filter(|found| found.model == index && found.group.is_none() && found.metric < outcome.shown);
+            let own = findings.shown_comparisons().filter(|found| found.model == index && found.group.is_none());
             own.map(|comparison| comparison.difference.ok()).collect()
         } else {
             let thresholds = outcome.overall.points.iter().map(|point| point.ok()?.threshold);

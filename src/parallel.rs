@@ -45,6 +45,47 @@ pub fn try_map<T: Send, E: Send>(
     map(count, cells, job).into_iter().collect()
 }
 
+/// Gives `job` each of the items. `cells` is the size of them all.
+pub fn each<T: Send>(items: Vec<T>, cells: usize, job: impl Fn(T) + Send + Sync) {
+    if items.len() < 2 || cells < WORTH_SHARING {
+        items.into_iter().for_each(job)
+    } else {
+        items.into_par_iter().for_each(job)
+    }
+}
+
+/// The standard library's sort on each thread, which for integers is twice as fast as rayon's.
+pub fn sort<T: Ord + Send>(items: &mut [T]) {
+    fn halve<T: Ord + Send>(items: &mut [T], threads: usize) {
+        if threads < 2 {
+            return items.sort_unstable();
+        }
+        let (low, _, high) = items.select_nth_unstable(items.len() / 2);
+        rayon::join(|| halve(low, threads / 2), || halve(high, threads - threads / 2));
+    }
+    match items.len() / WORTH_SHARING {
+        _ if items.is_sorted() => {}
+        0 | 1 => items.sort_unstable(),
+        shares => halve(items, shares.min(rayon::current_num_threads())),
+    }
+}
+
+/// Makes the text of `items` lines, some to a job, and hands it to `write` in order and on the calling thread.
+pub fn write_lines<T: Send, E>(
+    items: usize,
+    text: impl Fn(Range<usize>) -> T + Send + Sync,
+    mut write: impl FnMut(T) -> Result<(), E>,
+) -> Result<(), E> {
+    const SHARE: usize = WORTH_SHARING / 16;
+    const WAVE: usize = 32 * SHARE;
+    (0..items).step_by(WAVE).try_for_each(|first| {
+        let len = WAVE.min(items - first);
+        map_ranges(len, SHARE, 8 * len, |some| text(first + some.start..first + some.end))
+            .into_iter()
+            .try_for_each(&mut write)
+    })
+}
+
 /// Hands each job's product to `consume`, in order, holding only a few at a time.
 pub fn stream<T: Send, E: Send>(
     count: usize,

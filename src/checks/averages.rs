@@ -106,15 +106,35 @@ proptest! {
     }
 
     #[test]
-    fn tiny_groups_each_equal_the_oracle(rows in rows(400, 1.0), size in 1..8usize) {
+    fn tiny_groups_each_equal_the_oracle(rows in rows(400, 1.0), size in 1..15usize) {
         let rows: Vec<Row> = rows.into_iter().map(|row| Row { weight: 1.0, ..row }).collect();
         let line = |(index, row): (usize, &Row)| format!("{},{:?},{}\n", u8::from(row.positive), row.score, index / size);
         let text = format!("label,score,g\n{}", rows.iter().enumerate().map(line).collect::<String>());
         let options = Options { scores: vec!["score".into()], by: vec!["g".into()], ..Options::default() };
-        let outcome = evaluated(&text, &options, &asking("auc,ap"));
+        let metrics = "auc,ap,ap@2,recall@threshold:0.5,f1@threshold:0,f1@best:f1";
+        let outcome = evaluated(&text, &options, &asking(metrics));
         for (line, group) in outcome.breakdowns[0].lines.iter().zip(rows.chunks(size)) {
-            let found = [line.estimates[0].number(), line.estimates[1].number()];
-            assert_all_close(&found, &["auc", "ap"].map(|metric| Oracle::new(group).defined(metric)));
+            let found: Vec<_> = line.estimates.iter().map(|estimate| estimate.number()).collect();
+            assert_all_close(&found, &metrics.split(',').map(|name| Oracle::new(group).defined(name)).collect::<Vec<_>>());
+        }
+    }
+
+    #[test]
+    fn the_classes_of_tiny_groups_equal_the_oracle(
+        (multiclass, mut matrix) in any::<bool>().prop_flat_map(|multiclass| (Just(multiclass), matrix(multiclass))),
+        size in 1..5usize,
+    ) {
+        let (text, options) = file_of_matrix(&mut matrix, multiclass, false);
+        let line = |(index, line): (usize, &str)| match index {
+            0 => format!("{line},few\n"),
+            _ => format!("{line},{}\n", (index - 1) / size),
+        };
+        let text: String = text.lines().enumerate().map(line).collect();
+        let outcome = evaluated(&text, &Options { by: vec!["few".into()], ..options }, &asking("macro-ap,micro-ap"));
+        for (line, group) in outcome.breakdown(Kind::Group).unwrap().lines.iter().zip(matrix.chunks(size)) {
+            let has_positive = group.iter().flatten().any(|cell| cell.positive);
+            let expected = ["macro-ap", "micro-ap"].map(|metric| has_positive.then(|| expected(&group.to_vec(), metric)));
+            assert_all_close(&[line.estimates[0].number(), line.estimates[1].number()], &expected);
         }
     }
 

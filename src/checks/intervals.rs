@@ -6,9 +6,8 @@ use super::oracle::{Oracle, win};
 use super::*;
 use crate::evaluation::Pairing;
 use crate::inference::Settings;
-use crate::input::Weighting;
-use crate::metrics::Battery;
-use crate::ranking::{Cells, Placed};
+use crate::metrics::{Battery, Pass};
+use crate::ranking::{LANES, Lineup, Part, Resamples, Reweighting};
 use crate::score::Polarity;
 
 const CLOSED: Option<Settings> =
@@ -90,31 +89,42 @@ proptest! {
     }
 
     #[test]
-    fn a_reweighted_ranking_equals_the_oracle_on_the_resample(
-        rows in rows(200, 1.0), absent in prop::collection::vec(any::<bool>(), 200),
+    fn a_reweighted_ranking_equals_the_oracle_on_each_resample(
+        mut rows in rows(700, 0.5), times in prop::collection::vec(prop::array::uniform16(0..3u8), 700), weighted: bool,
     ) {
-        let weights: Vec<f64> =
-            rows.iter().zip(absent).map(|(row, absent)| if absent { 0.0 } else { row.weight }).collect();
-        let drawn: Vec<Row> =
-            rows.iter().zip(&weights).filter(|(_, weight)| **weight > 0.0).map(|(&row, _)| row).collect();
-        prop_assume!(drawn.iter().any(|row| row.positive != drawn[0].positive));
-        let (polarity, metrics) = (Polarity::HigherIsPositive, asking(METRICS).metrics.unwrap());
-        let battery = Battery::new(metrics.iter().map(|metric| metric.base.clone()), [], polarity);
-        let (keys, positive): (Vec<_>, Vec<_>) = rows.iter().map(|row| (polarity.key(row.score), row.positive)).unzip();
-        let placed = Placed::new(
-            &Cells {
-                keys: keys.into(),
-                positive: positive.into(),
-                weights: Default::default(),
-                weighting: Weighting::None,
-            },
-            &battery.cuts,
-        );
-        let (mut amounts, mut steps) = (Vec::new(), Vec::new());
-        placed.weigh(&weights, &mut amounts);
-        let readings = battery.read(placed.steps(&amounts, &mut steps), &steps);
-        for (metric, value) in metrics.iter().zip(readings.values) {
-            assert_close(value.number.unwrap(), Oracle::new(&drawn).value(&metric.name), &metric.name);
+        let ((text, options), request) = (file_of(&mut rows, weighted), asking(METRICS));
+        let sets = loaded(&text, &options, &Request { intervals: CLOSED, ..request.clone() });
+        let (table, metrics) = (sets[0].store.pooled().rows().unwrap(), request.metrics.unwrap());
+        let battery = Battery::new(metrics.iter().map(|metric| metric.base.clone()), [], Polarity::HigherIsPositive);
+        let times = &times[..rows.len()];
+        let total = std::array::from_fn(|lane| times.iter().map(|times| f64::from(times[lane])).sum());
+        let reweighting = Reweighting::Times { times, weights: table.weights };
+        let resamples = Resamples { reweighting, lanes: LANES, total: (!weighted).then_some(total) };
+        let lineup = Lineup::new(&table, Part::Column(0), &battery.cuts);
+        let passes = lineup.scan(&resamples, |totals| battery.start(totals), Pass::feed);
+        for (lane, pass) in passes.enumerate().step_by(LANES - 1) {
+            let reweighted = |(row, times): (&Row, &[u8; LANES])| Row { weight: row.weight * f64::from(times[lane]), ..*row };
+            let drawn: Vec<Row> = rows.iter().zip(times).map(reweighted).filter(|row| row.weight > 0.0).collect();
+            prop_assume!(drawn.iter().any(|row| row.positive != drawn[0].positive));
+            let oracle = Oracle::new(&drawn);
+            for (metric, value) in metrics.iter().zip(pass.finish().values) {
+                assert_close(value.number.unwrap(), oracle.value(&metric.name), &metric.name);
+            }
         }
+    }
+}
+
+/// Under pairing the groups are drawn one by one, and otherwise by kind.
+#[test]
+fn drawing_groups_by_kind_gives_the_standard_error_of_their_mean() {
+    let row = |row: usize| format!("{},{},{},{}\n", u8::from(row.is_multiple_of(3)), row * row % 7, row % 5, row / 3);
+    let text = format!("label,a,b,g\n{}", (0..3000).map(row).collect::<String>());
+    let options = Options { scores: vec!["a,b".into()], by: vec!["g".into()], ..Options::default() };
+    for pairing in [None, Some(Pairing::Paired)] {
+        let intervals = CLOSED.map(|settings| Settings { resamples: 2000, ..settings });
+        let outcome = evaluated(&text, &options, &Request { intervals, pairing, ..asking("map") });
+        let expected = outcome.breakdowns[0].columns[0].sd.unwrap() / 1000f64.sqrt();
+        let found = outcome.overall.estimates[0].bounds().unwrap().se;
+        assert!((found / expected - 1.0).abs() < 0.05, "{found} is not near {expected}");
     }
 }

@@ -62,7 +62,8 @@ impl<'a> Oracle<'a> {
 
     /// `None` where a side that AUC or AP needs is lacking.
     pub fn defined(&self, metric: &str) -> Option<f64> {
-        (self.p > 0.0 && (self.q > 0.0 || metric == "ap")).then(|| self.value(metric))
+        (self.p > 0.0 && (self.q > 0.0 || ["ap", "recall", "f1"].contains(&metric.split('@').next()?)))
+            .then(|| self.value(metric))
     }
 
     pub fn value(&self, metric: &str) -> f64 {

@@ -8,6 +8,7 @@ use crate::ranking::{Cells, Part, Placed};
 use crate::{Result, parallel};
 
 /// Each row's value of each `samples-` metric.
+#[derive(Default)]
 pub struct Samples {
     bases: usize,
     values: Vec<Value>,
@@ -16,7 +17,9 @@ pub struct Samples {
 impl Samples {
     pub fn new(battery: &Battery, rows: &Rows) -> Result<Self> {
         let (bases, share) = (battery.bases.len(), (1usize << 14).div_ceil(rows.shape.width));
-        let measured = if bases == 0 { 0 } else { rows.len };
+        if bases == 0 {
+            return Ok(Self::default());
+        }
         let some_rows = |some: Range<usize>| {
             let mut values = Vec::new();
             for row in some {
@@ -25,7 +28,7 @@ impl Samples {
             Ok(values)
         };
         let values: Result<Vec<Vec<Value>>> =
-            parallel::map_ranges(measured, share, rows.keys.len(), some_rows).into_iter().collect();
+            parallel::map_ranges(rows.len, share, rows.keys.len(), some_rows).into_iter().collect();
         Ok(Self { bases, values: values?.concat() })
     }
 
@@ -45,11 +48,26 @@ impl Samples {
     }
 }
 
+fn placed(rows: &Rows, class: usize) -> Placed {
+    Placed::new(&Cells::of(rows, Part::Column(class)), &[])
+}
+
 pub fn one_vs_one(rows: &Rows, included: &[bool]) -> Value {
-    let pairs = OneVsOne::new(rows, |row| rows.weight(row), included);
-    pairs.finish(parallel::map(rows.shape.width, rows.keys.len(), |class| {
-        let (placed, mut amounts) = (Placed::new(&Cells::of(rows, Part::Column(class)), &[]), Vec::new());
-        placed.weigh(rows.weights, &mut amounts);
-        pairs.against_others(class, &placed, &amounts)
-    }))
+    let pairs = OneVsOne::new(*rows, included);
+    let sum = |class| pairs.against_others(class, &placed(rows, class));
+    pairs.finish(parallel::map(rows.shape.width, rows.keys.len(), sum))
+}
+
+/// The places of every class, kept so that [`one_vs_one`] can be had under many weights.
+pub struct OneVsOnePlaces(Vec<Placed>);
+
+impl OneVsOnePlaces {
+    pub fn new(rows: &Rows) -> Self {
+        Self(parallel::map(rows.shape.width, rows.keys.len(), |class| placed(rows, class)))
+    }
+
+    pub fn value(&self, rows: &Rows, weights: &[f64], included: &[bool]) -> Value {
+        let pairs = OneVsOne::new(Rows { weights, ..*rows }, included);
+        pairs.finish(self.0.iter().enumerate().map(|(class, placed)| pairs.against_others(class, placed)))
+    }
 }

@@ -99,10 +99,7 @@ fn compare(
     let difference = a.value.number.and_then(|baseline| Ok(b.value.number? - baseline));
     let cells = |index: usize| {
         let (store, column) = (&subjects[index].data.store, subjects[index].column);
-        Cells::of(
-            &rows_of(group.map_or(store.pooled(), |group| store.group(store.groups[group]))),
-            Part::Column(column),
-        )
+        Cells::of(&rows_of(store.scope(group.map(|group| store.groups[group]))), Part::Column(column))
     };
     let test = difference.and_then(|difference| match (method, pairing, &spread_a.replicates, &spread_b.replicates) {
         (Method::Delong, Pairing::Paired, ..) => paired_variance([cells(0), cells(model)])

@@ -1,6 +1,7 @@
 //! Rankings to findings: which metrics on which rows, their intervals, comparisons and gates.
 
 mod across;
+mod breakdown;
 mod comparison;
 mod data;
 mod gates;
@@ -8,6 +9,7 @@ mod histogram;
 mod notes;
 mod outcome;
 mod plan;
+mod problem;
 mod request;
 mod resampling;
 mod series;
@@ -15,11 +17,12 @@ mod sheet;
 mod subject;
 mod trace;
 
+pub use breakdown::{Breakdown, Kind};
 pub use comparison::Comparison;
 pub use data::Data;
 pub use gates::{Check, Failure, Gate, Rule, Verdict};
 pub use histogram::Histogram;
-pub use outcome::{Breakdown, Estimate, Kind, Line, Outcome};
+pub use outcome::{Estimate, Line, Outcome};
 pub use request::{NamedPoint, Pairing, Request};
 pub use series::Series;
 pub use trace::{Trace, Tracing};

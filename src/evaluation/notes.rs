@@ -1,10 +1,10 @@
 //! What a reader must know before trusting the numbers.
 
-use super::plan::Source;
 use super::sheet::Sheet;
 use super::subject::Subject;
 use super::{Breakdown, Line, Outcome, Request};
-use crate::inference::bootstrap::Units;
+use crate::inference::Units;
+use crate::input::Task;
 use crate::metrics::Policy;
 use crate::phrase::{counted, listed};
 
@@ -19,7 +19,7 @@ fn fate(policy: Policy) -> &'static str {
 /// The notes that need more than the outcome holds.
 pub fn while_measuring(subject: &Subject, sheet: &Sheet) -> Vec<String> {
     let (plan, mut notes) = (&subject.plan, Vec::new());
-    for (base, &rows) in plan.across.bases.iter().zip(&sheet.undefined_rows).filter(|(_, rows)| **rows > 0) {
+    for (base, rows) in plan.across.bases.iter().zip(sheet.samples.undefined_rows()).filter(|&(_, rows)| rows > 0) {
         notes.push(format!(
             "samples-{} is undefined for {}, {} the mean",
             base.name,
@@ -29,8 +29,7 @@ pub fn while_measuring(subject: &Subject, sheet: &Sheet) -> Vec<String> {
     }
     if plan.request.intervals.is_some() {
         let clusters = subject.data.store.pooled().rows().and_then(|rows| Units::of(&rows).clusters());
-        let over_groups = subject.data.task() == crate::input::Task::Binary
-            && plan.sources.iter().any(|source| matches!(source, Source::Mean { .. }));
+        let over_groups = subject.data.task() == Task::Binary && plan.means() > 0;
         for (units, noun) in [(clusters, "cluster"), (over_groups.then(|| sheet.weighed(false).count()), "group")] {
             if let Some(units) = units.filter(|&units| (units as u64) < FEW) {
                 notes.push(format!("only {} to resample, {UNRELIABLE}", counted(units as u64, noun)));

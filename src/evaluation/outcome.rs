@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::inference::bootstrap::Replicates;
-use crate::inference::{Bounds, Interval};
+use super::{Breakdown, Kind};
+use crate::inference::{Bounds, Interval, Replicates};
 use crate::input::{About, Task};
-use crate::metrics::{Better, Found, Metric, Readings, Undefined, Value};
+use crate::metrics::{Found, Metric, Readings, Undefined, Value};
 use crate::ranking::Totals;
 
 pub struct Outcome {
@@ -55,46 +55,6 @@ pub(super) struct Spread {
     pub replicates: Option<Replicates>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    Class,
-    Group,
-}
-
-pub struct Breakdown {
-    pub kind: Kind,
-    /// What each line's estimates are.
-    pub columns: Vec<Column>,
-    /// For each metric of the outcome, the column that stands for it.
-    pub(super) of_metric: Vec<Option<usize>>,
-    /// Each line's class or group.
-    pub codes: Vec<u32>,
-    pub lines: Vec<Line>,
-    /// The classes within each group, when points were asked for.
-    pub within: Vec<Vec<Line>>,
-}
-
-pub struct Column {
-    pub name: Arc<str>,
-    pub better: Better,
-    pub shown: bool,
-    /// Over the lines that count.
-    pub mean: Option<f64>,
-    pub sd: Option<f64>,
-    pub averaged: usize,
-    pub undefined: usize,
-}
-
-impl Kind {
-    pub fn noun(self) -> &'static str {
-        if self == Self::Class { "class" } else { "group" }
-    }
-
-    pub fn label(self, about: &About, code: u32) -> String {
-        if self == Self::Class { about.names[code as usize].clone() } else { about.groups.label(code) }
-    }
-}
-
 impl Outcome {
     pub fn model(&self) -> Option<&str> {
         self.column.map(|column| self.about.names[column].as_str())
@@ -123,14 +83,10 @@ impl Outcome {
 
     /// Every line with its class and its group: the overall one, the classes, and each group followed by its classes.
     pub fn lines(&self) -> impl Iterator<Item = (Option<u32>, Option<u32>, &Line)> + Clone {
-        let members = self.breakdowns.iter().flat_map(|breakdown| {
-            breakdown.lines.iter().zip(&breakdown.codes).enumerate().flat_map(move |(index, (line, &code))| {
-                let own =
-                    if breakdown.kind == Kind::Class { (Some(code), None, line) } else { (None, Some(code), line) };
-                let classes = (0..).zip(breakdown.within.get(index).into_iter().flatten());
-                [own].into_iter().chain(classes.map(move |(class, line)| (Some(class), Some(code), line)))
-            })
-        });
+        let members = self
+            .breakdowns
+            .iter()
+            .flat_map(|breakdown| (0..breakdown.lines.len()).flat_map(|index| breakdown.lines_at(index)));
         [(None, None, &self.overall)].into_iter().chain(members)
     }
 
@@ -147,12 +103,6 @@ impl Outcome {
     /// The name of one class or group.
     pub fn member(&self, kind: Kind, line: usize) -> String {
         kind.label(&self.about, self.code(kind, line))
-    }
-}
-
-impl Breakdown {
-    pub fn shown_columns(&self) -> impl Iterator<Item = (usize, &Column)> + Clone {
-        self.columns.iter().enumerate().filter(|(_, column)| column.shown)
     }
 }
 

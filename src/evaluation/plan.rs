@@ -1,7 +1,6 @@
 //! Turns a request into the work to do on one data set, and refuses what has no meaning there.
 
 use super::{Data, NamedPoint, Request};
-use crate::inference::Method;
 use crate::input::Task;
 use crate::metrics::{Argument, Average, Battery, Better, Metric, Point, Policy};
 use crate::phrase::quoted;
@@ -70,17 +69,16 @@ impl<'a> Plan<'a> {
         }
     }
 
-    /// Whether a binary problem must be resampled for this base: for its interval or, if `compared`, for a test.
-    pub fn resamples(&self, base: usize, compared: bool) -> bool {
-        match self.request.closed_form(&self.battery.bases[base]) {
-            Some(method) => {
-                compared
-                    && self.request.pairing.is_some()
-                    && method != Method::Delong
-                    && self.sources.contains(&Source::Whole(base))
-            }
-            None => self.request.intervals.is_some(),
-        }
+    /// How many of the metrics are means over classes or groups.
+    pub fn means(&self) -> usize {
+        self.sources.iter().filter(|source| matches!(source, Source::Mean { .. })).count()
+    }
+
+    /// The bases for which a binary problem must be resampled: for an interval or, if `compared`, for a test.
+    pub fn resampled_bases(&self, compared: bool) -> Vec<usize> {
+        let tested = |base| compared && self.request.pairing.is_some() && self.sources.contains(&Source::Whole(base));
+        let resampled = |&base: &usize| self.request.resamples(&self.battery.bases[base], tested(base));
+        (0..self.battery.bases.len()).filter(resampled).collect()
     }
 }
 

@@ -83,15 +83,20 @@ impl Request {
             .map(|(_, method)| method)
     }
 
+    /// Whether one binary problem must be resampled for this base: for its interval or, if it is `tested`, for that.
+    pub(super) fn resamples(&self, base: &Base, tested: bool) -> bool {
+        self.closed_form(base).map_or(self.intervals.is_some(), |method| tested && method != Method::Delong)
+    }
+
     /// Why rows of this shape, in one of `files` inputs, must all be in memory, if they must.
     pub(super) fn need(&self, shape: Shape, files: usize, retrieval: bool) -> Option<Need> {
         let task = shape.task;
         let pairing = self.pairing.filter(|_| files > 1 || (task == Task::Binary && shape.width > 1));
         let (metrics, _) = self.metrics_for(task, retrieval);
         let by_rows = |metric: &Metric| matches!(metric.average, Some(Average::Samples | Average::OneVsOne));
-        let resampled = |metric: &Metric| match self.closed_form(&metric.base) {
-            Some(method) => task != Task::Binary || (pairing.is_some() && method != Method::Delong),
-            None => self.intervals.is_some(),
+        let resampled = |metric: &Metric| match task {
+            Task::Binary => self.resamples(&metric.base, pairing.is_some()),
+            Task::Multiclass | Task::Multilabel => self.intervals.is_some(),
         };
         if task != Task::Binary && metrics.iter().any(by_rows) {
             Some(Need { what: "a samples- or ovo- average", instead: "use a macro- or micro- average" })

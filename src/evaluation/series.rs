@@ -37,7 +37,7 @@ impl<'a> Series<'a> {
     }
 
     fn scope(&self) -> Scope<'a> {
-        self.group.map_or(self.data.store.pooled(), |code| self.data.store.group(code))
+        self.data.store.scope(self.group)
     }
 
     pub(super) fn ranked<T>(&self, work: impl FnOnce(&dyn Ranking) -> Result<T>) -> Result<T> {

@@ -1,19 +1,18 @@
 //! Evaluates one model: overall, by class and by group.
 
-use rayon::prelude::*;
+use std::sync::Arc;
 
-use super::outcome::Column;
 use super::plan::{Plan, Source};
+use super::problem::{Patterns, measure};
 use super::resampling::Resampler;
-use super::sheet::{Patterns, Sheet, measure};
+use super::sheet::Sheet;
 use super::{Breakdown, Data, Kind, Line, Outcome, Request, notes};
 use crate::inference::Settings;
 use crate::input::{Rows, Task};
-use crate::metrics::{Average, Base, Policy, mean};
+use crate::metrics::Policy;
 use crate::phrase::{counted, quoted};
 use crate::progress::{self, Stage};
 use crate::ranking::{Part, Scope};
-use crate::sum::Moments;
 use crate::{Error, Result, parallel};
 
 /// A score column of a binary task, or all the columns of a task with classes.
@@ -25,7 +24,7 @@ pub struct Subject<'a> {
 }
 
 /// The overall line, the sheet behind it, and for a task with classes each group's line and its classes.
-type Measured = (Line, Sheet, Vec<(Line, Vec<Line>)>);
+type Measured = (Line, Sheet, Vec<(Arc<Line>, Vec<Arc<Line>>)>);
 
 impl<'a> Subject<'a> {
     /// The models of `data`, which is one of `files` inputs.
@@ -46,52 +45,53 @@ impl<'a> Subject<'a> {
 
     fn binary(&self, stream: u64) -> Result<Measured> {
         let (plan, store) = (&self.plan, &self.data.store);
-        let part = Part::Column(self.column);
         let group = |patterns: &mut Patterns, index: usize| {
             let code = store.groups[index];
             let relevant = self.data.about.relevant.as_ref().map(|relevant| relevant[code as usize]);
-            store.group(code).ranked(part, |ranking| patterns.measure(plan, ranking, relevant))
+            patterns.measure(plan, store.scope(Some(code)), Part::Column(self.column), relevant)
         };
         let members =
             parallel::map_with(store.groups.len(), store.pooled().cells(), group).into_iter().collect::<Result<_>>()?;
-        let whole = || store.pooled().ranked(part, |ranking| measure(plan, ranking, None));
+        let whole = || store.pooled().ranked(Part::Column(self.column), |ranking| measure(plan, ranking, None));
         let whole = (plan.needs_whole() || store.groups.is_empty()).then(whole).transpose()?;
         let mut sheet = Sheet { whole, members, ..Sheet::default() };
         self.enforce_policy(&sheet, Kind::Group, None)?;
-        let Some(settings) = &plan.request.intervals else { return Ok((sheet.summary(plan, 1), sheet, Vec::new())) };
+        let overall = match &plan.request.intervals {
+            Some(settings) => self.resample_binary(&mut sheet, settings, stream)?,
+            None => sheet.summary(plan, 1),
+        };
+        Ok((overall, sheet, Vec::new()))
+    }
 
-        let bases = self.resampled_bases(true);
+    /// Gives intervals to the sheet's lines, and returns its summary with intervals too.
+    fn resample_binary(&self, sheet: &mut Sheet, settings: &Settings, stream: u64) -> Result<Line> {
+        let (plan, store) = (&self.plan, &self.data.store);
+        let bases = plan.resampled_bases(true);
         let pooled: Vec<usize> =
             bases.iter().copied().filter(|&base| plan.sources.contains(&Source::Whole(base))).collect();
         let groups = if bases.is_empty() || self.data.is_retrieval() { 0 } else { store.groups.len() };
         let kept = if plan.request.pairing.is_some() { groups } else { 0 };
-        let means = plan.sources.iter().filter(|source| matches!(source, Source::Mean { .. })).count();
-        self.begin_resampling(settings, groups + means + pooled.len().min(1), bases.len() * (kept + 1))?;
+        self.begin_resampling(settings, groups + plan.means() + pooled.len().min(1), bases.len() * (kept + 1))?;
         if let Some(whole) = sheet.whole.as_mut().filter(|_| !pooled.is_empty()) {
             self.resampler(settings, stream, None).problem(&rows_of(store.pooled()), self.column, whole, &pooled);
         }
-        if groups > 0 {
-            sheet.members.par_iter_mut().zip(&store.groups).enumerate().for_each(|(index, (line, &code))| {
-                self.resampler(settings, stream, Some(index)).problem(
-                    &rows_of(store.group(code)),
-                    self.column,
-                    line,
-                    &bases,
-                );
-            });
-        }
+        let lines = sheet.members.iter_mut().take(groups).enumerate().collect();
+        parallel::each(lines, groups * settings.resamples, |(index, line): (usize, &mut Arc<Line>)| {
+            let rows = rows_of(store.scope(Some(store.groups[index])));
+            self.resampler(settings, stream, Some(index)).problem(&rows, self.column, Arc::make_mut(line), &bases);
+        });
         let mut overall = sheet.summary(plan, 1);
         for (estimate, &source) in overall.estimates.iter_mut().zip(&plan.sources) {
             if let Source::Mean { base, weighted } = source {
-                self.resampler(settings, stream, None).groups(&sheet, base, weighted, estimate);
+                self.resampler(settings, stream, None).groups(sheet, base, weighted, estimate);
             }
         }
-        Ok((overall, sheet, Vec::new()))
+        Ok(overall)
     }
 
     fn with_classes(&self, stream: u64) -> Result<Measured> {
         let (plan, store) = (&self.plan, &self.data.store);
-        let (width, bases) = (store.shape.width, self.resampled_bases(false));
+        let (width, bases) = (store.shape.width, plan.resampled_bases(false));
         if let Some(settings) = &plan.request.intervals {
             let kept = if plan.request.pairing.is_some() { store.groups.len() } else { 0 };
             self.begin_resampling(
@@ -100,34 +100,32 @@ impl<'a> Subject<'a> {
                 plan.metrics.len() * (kept + 1) + bases.len() * width,
             )?;
         }
-        let summarised = |group: Option<usize>| {
+        let summarised = |patterns: &mut Patterns, group: Option<usize>| {
             let code = group.map(|index| store.groups[index]);
-            let scope = code.map_or(store.pooled(), |code| store.group(code));
-            let mut sheet = Sheet::of_classes(plan, scope)?;
+            let scope = store.scope(code);
+            let mut sheet = Sheet::of_classes(plan, scope, patterns)?;
             self.enforce_policy(&sheet, Kind::Class, code)?;
             let mut summary = sheet.summary(plan, width);
             if let Some(settings) = &plan.request.intervals {
                 let bases = if group.is_none() { &bases[..] } else { &[] };
-                self.resampler(settings, stream, group).classes(&rows_of(scope), &mut sheet, &mut summary, bases)?;
+                self.resampler(settings, stream, group).classes(&rows_of(scope), &mut sheet, &mut summary, bases);
             }
             Ok((summary, sheet))
         };
-        let (overall, sheet) = summarised(None)?;
-        let group = |index: usize| {
-            summarised(Some(index)).map(|(summary, sheet)| {
-                (summary, if plan.request.points.is_empty() { Vec::new() } else { sheet.members })
+        let (overall, sheet) = summarised(&mut Patterns::default(), None)?;
+        let group = |patterns: &mut Patterns, index: usize| {
+            summarised(patterns, Some(index)).map(|(summary, sheet)| {
+                (Arc::new(summary), if plan.request.points.is_empty() { Vec::new() } else { sheet.members })
             })
         };
-        let groups: Result<_> = parallel::try_map(store.groups.len(), store.pooled().cells(), group);
+        let groups: Result<_> =
+            parallel::map_with(store.groups.len(), store.pooled().cells(), group).into_iter().collect();
         Ok((overall, sheet, groups?))
     }
 
-    fn resampled_bases(&self, compared: bool) -> Vec<usize> {
-        (0..self.plan.battery.bases.len()).filter(|&base| self.plan.resamples(base, compared)).collect()
-    }
-
     fn resampler<'b>(&'b self, settings: &'b Settings, stream: u64, group: Option<usize>) -> Resampler<'b> {
-        Resampler { plan: &self.plan, settings, stream: stream << 32 | group.map_or(0, |group| group as u64 + 1) }
+        let stream = stream << 32 | group.map_or(0, |group| group as u64 + 1);
+        Resampler { plan: &self.plan, settings, budget: self.data.budget, stream }
     }
 
     /// There will be `rounds` bootstraps, and `values` numbers to hold for each resample.
@@ -170,8 +168,8 @@ impl<'a> Subject<'a> {
                 }
             }
         }
-        match plan.across.bases.iter().zip(&sheet.undefined_rows).find(|(_, rows)| **rows > 0) {
-            Some((base, &rows)) => {
+        match plan.across.bases.iter().zip(sheet.samples.undefined_rows()).find(|&(_, rows)| rows > 0) {
+            Some((base, rows)) => {
                 refusal(format!("samples-{} is undefined for {}", base.name, counted(rows as u64, "row")))
             }
             None => Ok(()),
@@ -192,69 +190,21 @@ impl<'a> Subject<'a> {
         let chance = parallel::map(plan.metrics.len(), sheet.members.len(), chance);
         let notes = notes::while_measuring(self, &sheet);
         let mut breakdowns = Vec::new();
-        if !sheet.members.is_empty() {
+        if data.task() != Task::Binary {
+            breakdowns.push(Breakdown::by_base(
+                plan,
+                Kind::Class,
+                (0..sheet.members.len() as u32).collect(),
+                sheet.members,
+            ));
             breakdowns
-                .push(self.by_base(if data.task() == Task::Binary { Kind::Group } else { Kind::Class }, sheet.members));
-        }
-        if !groups.is_empty() {
-            breakdowns.push(self.by_metric(groups));
+                .extend((!groups.is_empty()).then(|| Breakdown::by_metric(plan, data.store.groups.clone(), groups)));
+        } else if !sheet.members.is_empty() {
+            breakdowns.push(Breakdown::by_base(plan, Kind::Group, data.store.groups.clone(), sheet.members));
         }
         let (about, task, name, metrics) = (data.about.clone(), data.task(), self.name.clone(), plan.metrics.clone());
         let column = (task == Task::Binary).then_some(self.column);
         Ok(Outcome { about, task, column, name, metrics, shown: plan.shown, overall, chance, breakdowns, notes })
-    }
-
-    /// Lines that are each one binary problem.
-    fn by_base(&self, kind: Kind, lines: Vec<Line>) -> Breakdown {
-        let plan = &self.plan;
-        let place = |base: &Base| plan.battery.bases.iter().position(|known| known == base);
-        let of_metric: Vec<_> = plan
-            .metrics
-            .iter()
-            .map(|metric| place(&metric.base).filter(|_| metric.average != Some(Average::Samples)))
-            .collect();
-        let column = |index: usize| {
-            let base = &plan.battery.bases[index];
-            self.column(&lines, index, &base.name, base, of_metric[..plan.shown].contains(&Some(index)))
-        };
-        let columns = parallel::map(plan.battery.bases.len(), lines.len(), column);
-        let codes =
-            if kind == Kind::Class { (0..lines.len() as u32).collect() } else { self.data.store.groups.clone() };
-        Breakdown { kind, columns, of_metric, codes, lines, within: Vec::new() }
-    }
-
-    /// The groups of a task with classes.
-    fn by_metric(&self, groups: Vec<(Line, Vec<Line>)>) -> Breakdown {
-        let (lines, within): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
-        let metrics = self.plan.metrics.iter().enumerate();
-        let columns = metrics
-            .map(|(index, metric)| self.column(&lines, index, &metric.name, &metric.base, index < self.plan.shown))
-            .collect();
-        let of_metric = (0..self.plan.metrics.len()).map(Some).collect();
-        Breakdown { kind: Kind::Group, columns, of_metric, codes: self.data.store.groups.clone(), lines, within }
-    }
-
-    fn column(&self, lines: &[Line], index: usize, name: &std::sync::Arc<str>, base: &Base, shown: bool) -> Column {
-        let policy = self.plan.request.policy;
-        let (mut spread, mut undefined) = (Moments::default(), 0);
-        let values =
-            lines.iter().filter(|line| !line.left_out).map(|line| line.estimates[index].value).inspect(|value| {
-                undefined += usize::from(value.number.is_err());
-                if value.number.is_ok() || policy == Policy::Zero {
-                    spread.add(value.number.unwrap_or(0.0), 1.0);
-                }
-            });
-        let mean = mean(values.map(|value| (value, 1.0)), policy).number.ok();
-        let sd = (spread.count() > 1.0).then(|| spread.sample_variance().sqrt());
-        Column {
-            name: name.clone(),
-            better: base.better(),
-            shown,
-            mean,
-            sd,
-            averaged: spread.count() as usize,
-            undefined,
-        }
     }
 }
 

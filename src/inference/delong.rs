@@ -51,9 +51,9 @@ pub fn paired_variance([first, second]: [Cells; 2]) -> Option<Result<f64, Undefi
     const SHARE: usize = 1 << 12;
     let (totals, weights) = (first.totals(), first.weights.clone());
     let place = |cells: Cells| {
-        let (placed, mut amounts) = (Placed::new(&cells, &[]), Vec::new());
+        let placed = Placed::new(&cells, &[]);
         drop(cells);
-        placed.weigh(&weights, &mut amounts);
+        let amounts = placed.weigh(&weights);
         let placements = Placed::placements(&amounts);
         let won =
             Sum::of(amounts.iter().zip(&placements).skip(1).step_by(2).map(|(amount, placement)| amount * placement));

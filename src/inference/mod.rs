@@ -1,11 +1,14 @@
 //! How sure a number is: variances, resampling, intervals and tests.
 
-pub mod bootstrap;
 pub mod delong;
+mod draws;
 mod jackknife;
+mod replicates;
 mod significance;
 
+pub use draws::Units;
 pub use jackknife::Jackknife;
+pub use replicates::{Adjustments, Replicates};
 pub use significance::{Test, holm};
 
 use statrs::distribution::{ContinuousCDF, Normal};

@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::bootstrap::{Replicates, percentiles};
+use super::replicates::{Replicates, percentiles};
 use super::{Bounds, varies};
 use crate::metrics::Undefined;
 

@@ -1,13 +1,9 @@
 //! What reading an input yields.
 
-use std::cmp::Ordering;
-
-use rayon::slice::ParallelSliceMut;
-
 use super::dictionary::{Texts, split_cells};
+use super::natural_order::natural_order;
 use super::table::select_rows;
 use super::{Collapsed, Shape, Table};
-use crate::parallel::{self, WORTH_SHARING};
 use crate::score::Polarity;
 
 pub struct Dataset {
@@ -30,7 +26,7 @@ impl Dataset {
         let mut renumbered = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
         table.groups.iter_mut().for_each(|group| *group = renumbered[*group as usize]);
-        about.groups.texts.packed = select_rows(&about.groups.texts.packed, order.len(), &order);
+        about.groups.texts = about.groups.texts.select(&order);
         about.relevant = about.relevant.as_ref().map(|relevant| select_rows(relevant, order.len(), &order));
         about.groups.is_sorted = true;
     }
@@ -95,35 +91,9 @@ impl GroupNames {
 
     /// Every code, in the order that a person would sort the names.
     pub fn sorted(&self) -> Vec<u32> {
-        if self.is_sorted {
-            return (0..self.texts.len() as u32).collect();
+        match self.is_sorted {
+            true => (0..self.texts.len() as u32).collect(),
+            false => natural_order(&self.texts, self.columns.len()),
         }
-        let key = |code: usize| (self.cells(code as u32).next().map_or([0; 2], leading_key), code as u32);
-        let mut keyed: Vec<([u64; 2], u32)> = parallel::map(self.texts.len(), self.texts.len(), key);
-        let whole = |code: u32| {
-            self.cells(code).flat_map(|cell| natural(cell).chain([0]).chain(cell.iter().copied()).chain([0]))
-        };
-        let order = |a: &([u64; 2], u32), b: &([u64; 2], u32)| -> Ordering {
-            (a.0[0], a.0[1]).cmp(&(b.0[0], b.0[1])).then_with(|| whole(a.1).cmp(whole(b.1)))
-        };
-        if keyed.len() < WORTH_SHARING {
-            keyed.sort_unstable_by(order)
-        } else {
-            keyed.par_sort_unstable_by(order)
-        }
-        keyed.into_iter().map(|(_, code)| code).collect()
     }
-}
-
-/// Bytes that sort as the name should: each run of digits follows its length, so 9 comes before 10.
-fn natural(name: &[u8]) -> impl Iterator<Item = u8> {
-    name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).flat_map(|run| {
-        run[0].is_ascii_digit().then(|| b'0' + run.len().min(16) as u8).into_iter().chain(run.iter().copied())
-    })
-}
-
-fn leading_key(name: &[u8]) -> [u64; 2] {
-    let mut key = [0; 16];
-    key.iter_mut().zip(natural(name)).for_each(|(slot, byte)| *slot = byte);
-    bytemuck::cast::<_, [[u8; 8]; 2]>(key).map(u64::from_be_bytes)
 }

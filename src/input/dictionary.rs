@@ -72,6 +72,26 @@ impl Texts {
         super::table::retain_rows(&mut self.packed, rows, keep);
     }
 
+    /// The given texts, laid out in the given order.
+    pub fn select(&self, indices: &[u32]) -> Self {
+        let packed = super::table::select_rows(&self.packed, self.len(), indices);
+        let mut selected = Self { packed, long: Vec::with_capacity(self.long.len()) };
+        for index in 0..if self.long.is_empty() { 0 } else { indices.len() } {
+            selected.packed.get(index + 16).into_iter().for_each(|&later| self.prefetch_long(later));
+            let packed = selected.packed[index];
+            if packed[1] >= LONG {
+                selected.packed[index] = selected.store(packed[0], self.unpacked(&packed));
+            }
+        }
+        selected
+    }
+
+    #[inline]
+    fn prefetch_long(&self, packed: Packed) {
+        let start = (packed[1] % (1 << TAG_SHIFT)) as usize;
+        [start, start + 40].into_iter().for_each(|byte| prefetch(&self.long, byte));
+    }
+
     pub fn get(&self, index: usize) -> &[u8] {
         self.unpacked(&self.packed[index])
     }
@@ -174,7 +194,7 @@ impl Dictionary {
     /// As [`Self::codes`], for some of `texts`.
     pub fn codes_of(&mut self, packed: &[Packed], texts: &Texts, codes: &mut Vec<u32>) {
         const BATCH: usize = 128;
-        let mut mostly_known = true;
+        let mut many_known = true;
         for some in packed.chunks(BATCH) {
             self.reserve(BATCH);
             let (mut hashes, known) = ([0; BATCH], self.texts.len());
@@ -184,15 +204,20 @@ impl Dictionary {
                 prefetch(&self.slots, self.home(*hash));
                 prefetch(&self.slots, self.home(*hash) + 3);
             }
-            if mostly_known && known > 1 << 14 {
-                hashes[..some.len()].iter().for_each(|&hash| prefetch(&self.texts.packed, self.likely_code(hash)));
+            if many_known && known > 1 << 14 {
+                let likely = hashes.map(|hash| self.likely_code(hash));
+                likely.iter().for_each(|&code| prefetch(&self.texts.packed, code));
+                if !self.texts.long.is_empty() {
+                    let known = likely.iter().filter_map(|&code| self.texts.packed.get(code));
+                    known.for_each(|&packed| self.texts.prefetch_long(packed));
+                }
             }
             codes.extend(
                 some.iter()
                     .zip(hashes)
                     .map(|(packed, hash)| self.find_or_add(*packed, hash, || texts.unpacked(packed))),
             );
-            mostly_known = self.texts.len() - known < BATCH / 2;
+            many_known = self.texts.len() - known < BATCH * 3 / 4;
         }
     }
 

@@ -15,6 +15,7 @@ mod join;
 mod json_lines;
 mod labels;
 mod load;
+mod natural_order;
 mod number;
 mod options;
 mod pairing;

@@ -133,6 +133,7 @@ impl Table {
         missing as u64
     }
 
+    #[inline]
     pub fn view(&self, rows: Range<usize>) -> Rows<'_> {
         fn part<'a, T>(column: &'a [T], stride: usize, rows: &Range<usize>) -> &'a [T] {
             if column.is_empty() { column } else { &column[rows.start * stride..rows.end * stride] }

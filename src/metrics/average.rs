@@ -57,15 +57,24 @@ pub enum Policy {
     Error,
 }
 
+impl Policy {
+    /// What a member adds to a mean, and whether it counts, as 1 or 0. Tiny groups are undefined at random, so a branch
+    /// here would be mispredicted.
+    #[inline]
+    pub fn term(self, value: Value) -> (f64, f64) {
+        let counts = std::hint::select_unpredictable(value.number.is_ok() | (self == Self::Zero), 1f64.to_bits(), 0);
+        (f64::from_bits(value.number.map_or(0, f64::to_bits)), f64::from_bits(counts))
+    }
+}
+
 /// The weighted mean of `members`. Refusing under [`Policy::Error`] is left to the caller, who can name the member.
 pub fn mean(members: impl IntoIterator<Item = (Value, f64)>, policy: Policy) -> Value {
     let (mut sum, mut weights, mut unmet, mut any_defined) = (Sum::default(), Sum::default(), false, false);
     for (value, weight) in members {
-        if value.number.is_ok() || policy == Policy::Zero {
-            sum.add(value.number.unwrap_or(0.0) * weight);
-            weights.add(weight);
-        }
-        any_defined |= value.number.is_ok() && weight > 0.0;
+        let (number, counts) = policy.term(value);
+        sum.add(number * weight);
+        weights.add(counts * weight);
+        any_defined |= value.number.is_ok() & (weight > 0.0);
         unmet |= value.unmet;
     }
     Value {

@@ -88,13 +88,6 @@ impl Battery {
         })?;
         Ok(pass.finish())
     }
-
-    /// The readings of steps that are all at hand.
-    pub fn read(&self, totals: Totals, steps: &[Step]) -> Readings {
-        let mut pass = self.start(totals);
-        pass.feed(steps);
-        pass.finish()
-    }
 }
 
 impl Pass<'_> {

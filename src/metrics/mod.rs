@@ -11,7 +11,7 @@ mod thinning;
 
 pub use average::{Average, Policy, mean};
 pub use bases::{BASES, rates};
-pub use battery::{Battery, Readings};
+pub use battery::{Battery, Pass, Readings};
 pub use curve::{Corners, CurveKind, Vertex};
 pub use grammar::{Argument, Base, Metric};
 pub use one_vs_one::OneVsOne;

@@ -6,31 +6,30 @@ use crate::ranking::Placed;
 use crate::sum::Sum;
 
 /// Gathers the pairs one score column at a time, so no pair is ever ranked on its own.
-pub struct OneVsOne<'a, W> {
-    classes: &'a [u32],
-    weight: W,
+pub struct OneVsOne<'a> {
+    rows: Rows<'a>,
     /// The weight of each class, or 0 if it is left out.
     sizes: Vec<f64>,
 }
 
-impl<'a, W: Fn(usize) -> f64> OneVsOne<'a, W> {
-    pub fn new(rows: &Rows<'a>, weight: W, included: &[bool]) -> Self {
+impl<'a> OneVsOne<'a> {
+    pub fn new(rows: Rows<'a>, included: &[bool]) -> Self {
         let mut sizes = vec![Sum::default(); rows.shape.width];
-        rows.classes.iter().enumerate().for_each(|(row, &class)| sizes[class as usize].add(weight(row)));
+        rows.classes.iter().enumerate().for_each(|(row, &class)| sizes[class as usize].add(rows.weight(row)));
         let sizes =
             sizes.iter().zip(included).map(|(size, &included)| if included { size.value() } else { 0.0 }).collect();
-        Self { classes: rows.classes, weight, sizes }
+        Self { rows, sizes }
     }
 
-    /// The sum of the AUCs of `class` against each other class, by its own column, whose places weigh `amounts`.
-    pub fn against_others(&self, class: usize, placed: &Placed, amounts: &[f64]) -> f64 {
+    /// The sum of the AUCs of `class` against each other class, by its own column.
+    pub fn against_others(&self, class: usize, placed: &Placed) -> f64 {
         if self.sizes[class] == 0.0 {
             return 0.0;
         }
-        let placements = Placed::placements(amounts);
+        let placements = Placed::placements(&placed.weigh(self.rows.weights));
         let mut beaten = vec![Sum::default(); self.sizes.len()];
-        for (row, (&other, &place)) in self.classes.iter().zip(&placed.places).enumerate() {
-            beaten[other as usize].add((self.weight)(row) * placements[place as usize]);
+        for (row, (&other, &place)) in self.rows.classes.iter().zip(&placed.places).enumerate() {
+            beaten[other as usize].add(self.rows.weight(row) * placements[place as usize]);
         }
         let others = (0..self.sizes.len()).filter(|&other| other != class && self.sizes[other] > 0.0);
         Sum::of(others.map(|other| beaten[other].value() / self.sizes[other]))

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::spreadsheet::{inert, writer};
+use super::spreadsheet::Quoter;
 use crate::evaluation::Series;
 use crate::metrics::{CurveKind, Vertex};
 use crate::ranking::Totals;
@@ -43,7 +43,8 @@ pub fn write(
 /// Writes each curve in turn: `begin`, then `points` any number of times.
 struct CurveWriter<W> {
     out: W,
-    syntax: Syntax,
+    /// `None` for JSON.
+    quoter: Option<Quoter>,
     kind: CurveKind,
     polarity: Polarity,
     has_classes: bool,
@@ -59,13 +60,21 @@ impl<W: Write> CurveWriter<W> {
         let (first, [x, y]) = (&series[0], kind.axes());
         let has_classes = series.iter().any(|series| series.class().is_some());
         let polarity = first.data.about.polarity;
-        let mut this =
-            Self { out, syntax, kind, polarity, has_classes, joints: Default::default(), curves: 0, has_points: false };
+        let mut this = Self {
+            out,
+            quoter: None,
+            kind,
+            polarity,
+            has_classes,
+            joints: Default::default(),
+            curves: 0,
+            has_points: false,
+        };
         match syntax {
             Syntax::Delimited(delimiter) => {
                 let names = [first.model().map(|_| "model"), has_classes.then_some("class")].into_iter().flatten();
                 let names = names.chain(first.data.about.groups.columns.iter().map(String::as_str));
-                this.out.write_all(&record(names.chain(["threshold", x, y]), delimiter)?)?;
+                this.quoter.insert(Quoter::new(delimiter)).header(names.chain(["threshold", x, y]), &mut this.out)?;
                 this.joints = [Vec::new(), vec![delimiter], vec![delimiter], vec![b'\n']];
             }
             Syntax::Json => {
@@ -85,19 +94,14 @@ impl<W: Write> CurveWriter<W> {
     fn begin(&mut self, series: &Series) -> io::Result<()> {
         let (groups, model) = (&series.data.about.groups, series.model());
         let values: Vec<_> = series.group.into_iter().flat_map(|code| groups.values(code)).collect();
-        match self.syntax {
-            Syntax::Delimited(delimiter) => {
+        match &mut self.quoter {
+            Some(quoter) => {
                 let class = self.has_classes.then(|| series.class().unwrap_or(""));
-                let names: Vec<&str> = [model.as_deref(), class]
-                    .into_iter()
-                    .flatten()
-                    .chain(values.iter().map(|value| &**value))
-                    .collect();
-                // With two empty cells added, the record ends in a delimiter to keep and two bytes to drop.
-                self.joints[0] = record(names.into_iter().chain(["", ""]), delimiter)?;
-                self.joints[0].truncate(self.joints[0].len() - 2);
+                let names = [model.as_deref(), class].into_iter().flatten().chain(values.iter().map(|value| &**value));
+                self.joints[0].clear();
+                quoter.names(names, &mut self.joints[0])?;
             }
-            Syntax::Json => {
+            None => {
                 write!(self.out, "{}\n{{", if self.curves > 0 { "]}," } else { "" })?;
                 let group: serde_json::Map<_, _> =
                     groups.columns.iter().cloned().zip(values.into_iter().map(Into::into)).collect();
@@ -117,8 +121,7 @@ impl<W: Write> CurveWriter<W> {
     }
 
     fn points(&mut self, vertices: &[Vertex], totals: &Totals) -> io::Result<()> {
-        const SHARE: usize = 1 << 12;
-        let (joints, kind, polarity, is_json) = (&self.joints, self.kind, self.polarity, self.syntax == Syntax::Json);
+        let (joints, kind, polarity, is_json) = (&self.joints, self.kind, self.polarity, self.quoter.is_none());
         let text = |range: Range<usize>| {
             let some = &vertices[range];
             let (mut text, mut digits) = (
@@ -140,24 +143,17 @@ impl<W: Write> CurveWriter<W> {
             }
             text
         };
-        for text in parallel::map_ranges(vertices.len(), SHARE, vertices.len(), text) {
+        parallel::write_lines(vertices.len(), text, |text| {
             // A JSON list has no comma before its first item.
-            self.out.write_all(&text[usize::from(is_json && !self.has_points)..])?;
-            self.has_points = true;
-        }
-        Ok(())
+            let is_first = !std::mem::replace(&mut self.has_points, true);
+            self.out.write_all(&text[usize::from(is_json && is_first)..])
+        })
     }
 
     fn finish(mut self) -> io::Result<()> {
-        if self.syntax == Syntax::Json {
+        if self.quoter.is_none() {
             writeln!(self.out, "]}}]}}")?;
         }
         self.out.flush()
     }
-}
-
-fn record<'a>(cells: impl Iterator<Item = &'a str>, delimiter: u8) -> io::Result<Vec<u8>> {
-    let mut writer = writer(delimiter, Vec::new());
-    writer.write_record(cells.map(|cell| inert(cell).into_owned()))?;
-    writer.into_inner().map_err(|error| error.into_error())
 }

@@ -3,16 +3,22 @@
 mod cells;
 mod collapsed;
 mod ladder;
+mod lineup;
 mod merge;
 mod partition;
+mod pattern;
 mod placed;
+mod reweighting;
 mod sort;
 mod spill;
 mod store;
 mod tally;
 
 pub use cells::{Cells, Part};
+pub use lineup::Lineup;
+pub use pattern::Pattern;
 pub use placed::Placed;
+pub use reweighting::{LANES, Resamples, Reweighting};
 pub use spill::Spill;
 pub use store::{Scope, Store};
 

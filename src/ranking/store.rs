@@ -60,7 +60,7 @@ impl Store {
         let mut store = Self { shape, backing, groups: Vec::new() };
         let has_rows = |&code: &u32| match &store.backing {
             Backing::Table(_, ends) => ends[code as usize] < ends[code as usize + 1],
-            _ => store.group(code).cells() > 0,
+            _ => store.scope(Some(code)).cells() > 0,
         };
         store.groups = groups.into_iter().filter(has_rows).collect();
         Ok(store)
@@ -76,11 +76,12 @@ impl Store {
     }
 
     pub fn pooled(&self) -> Scope<'_> {
-        Scope { store: self, group: None }
+        self.scope(None)
     }
 
-    pub fn group(&self, code: u32) -> Scope<'_> {
-        Scope { store: self, group: Some(code as usize) }
+    /// The rows of the group with this code, or all of them.
+    pub fn scope(&self, code: Option<u32>) -> Scope<'_> {
+        Scope { store: self, group: code.map(|code| code as usize) }
     }
 }
 
@@ -90,6 +91,7 @@ impl<'a> Scope<'a> {
     }
 
     /// The rows themselves, if they are in memory.
+    #[inline]
     pub fn rows(&self) -> Option<Rows<'a>> {
         let Backing::Table(table, ends) = &self.store.backing else { return None };
         Some(table.view(self.group.map_or(0..table.rows, |group| ends[group]..ends[group + 1])))

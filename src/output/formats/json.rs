@@ -1,10 +1,13 @@
 //! The JSON that scripts depend on. It is written as it is walked, so a million groups cost no copy.
 
 use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::sync::Arc;
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::json_layout::{Layout, LongList};
+use super::json_layout::{Layout, LongList, Objects};
+use super::once::OncePerLine;
 use crate::evaluation::{
     Breakdown, Check, Comparison, Findings, Kind, Line, NamedPoint, Outcome, Pairing, Rule, Verdict,
 };
@@ -72,14 +75,26 @@ macro_rules! entries {
     };
 }
 
-/// Names the class or group that an object is about, if it is about one.
-fn name_entry<M: SerializeMap>(map: &mut M, about: &About, name: Option<(Kind, u32)>) -> Result<(), M::Error> {
-    match name {
-        Some((Kind::Class, class)) => map.serialize_entry("class", &about.names[class as usize]),
-        Some((Kind::Group, code)) => {
-            map.serialize_entry("group", &Map(about.groups.columns.iter().zip(about.groups.values(code))))
+/// The class or group that an object is about, if it is about one.
+struct Name<'a>(&'a About, Option<(Kind, u32)>);
+
+impl Entries for Name<'_> {
+    #[inline]
+    fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        match *self {
+            Self(about, Some((Kind::Class, class))) => map.serialize_entry("class", &about.names[class as usize]),
+            Self(about, Some((Kind::Group, code))) => {
+                map.serialize_entry("group", &Map(about.groups.columns.iter().zip(about.groups.values(code))))
+            }
+            Self(_, None) => Ok(()),
         }
-        None => Ok(()),
+    }
+}
+
+impl Entries for (Name<'_>, Member<'_>) {
+    fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
+        self.0.entries(map)?;
+        self.1.entries(map)
     }
 }
 
@@ -116,19 +131,14 @@ impl Entries for (&Findings, &Outcome) {
             "rest" => about.rest; if !about.rest.is_empty(),
             "dropped" => about.dropped,
         });
-        let overall = Member { findings, outcome, name: None, line: &outcome.overall, classes: &[] };
+        let overall = Member { findings, outcome, kind: None, line: &outcome.overall, classes: &[] };
         overall.entries(map)?;
         entries!(map { "chance" => Map(chance.clone()); if chance.clone().next().is_some() });
         for breakdown in &outcome.breakdowns {
-            let member = |index: usize| {
-                let line = &breakdown.lines[index];
-                let classes = breakdown.within.get(index).map_or(&[][..], Vec::as_slice);
-                Object(Member { name: Some((breakdown.kind, breakdown.codes[index])), line, classes, ..overall })
-            };
             let means = breakdown.shown_columns().map(|(index, column)| (&*column.name, Object((breakdown, index))));
             let key = if breakdown.kind == Kind::Class { "classes" } else { "groups" };
             entries!(map {
-                key => LongList(breakdown.lines.len(), member),
+                key => LongList(breakdown.lines.len(), |some| overall.members(breakdown, some)),
                 "group_mean" => Map(means); if breakdown.kind == Kind::Group && outcome.shown > 0,
             });
         }
@@ -136,21 +146,33 @@ impl Entries for (&Findings, &Outcome) {
     }
 }
 
-/// The overall line, a class or a group.
+/// The numbers of the overall line, a class or a group.
 #[derive(Clone, Copy)]
 struct Member<'a> {
     findings: &'a Findings,
     outcome: &'a Outcome,
-    name: Option<(Kind, u32)>,
+    kind: Option<Kind>,
     line: &'a Line,
-    classes: &'a [Line],
+    classes: &'a [Arc<Line>],
 }
 
-impl Entries for Member<'_> {
+impl Member<'_> {
+    fn members(self, breakdown: &Breakdown, some: Range<usize>) -> io::Result<Objects> {
+        let (mut objects, mut texts) = (Objects::default(), OncePerLine::default());
+        for index in some {
+            let (line, classes) = (&breakdown.lines[index], breakdown.within.get(index).map_or(&[][..], Vec::as_slice));
+            let member = Member { kind: Some(breakdown.kind), line, classes, ..self };
+            objects.push(&Object(Name(&self.outcome.about, Some((breakdown.kind, breakdown.codes[index])))))?;
+            objects.extend_last(texts.of(line, |text: &mut Objects| text.push(&Object(member)))?);
+        }
+        Ok(objects)
+    }
+}
+
+impl<'a> Entries for Member<'a> {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
-        let Self { outcome, line, .. } = *self;
-        let (kind, totals) = (self.name.map(|(kind, _)| kind), &line.totals);
-        name_entry(map, &outcome.about, self.name)?;
+        let Self { outcome, kind, line, .. } = *self;
+        let totals = &line.totals;
         let has_sides = outcome.has_sides(kind);
         let is_weighted = has_sides && totals.weighting == Weighting::Weights;
         let estimates = outcome.named(kind, line);
@@ -158,7 +180,10 @@ impl Entries for Member<'_> {
         let has_undefined = (kind.is_none() && outcome.shown > 0) || undefined.clone().next().is_some();
         let unmet = estimates.clone().filter(|(_, estimate)| estimate.value.unmet).map(|(name, _)| name);
         let intervals = estimates.clone().filter_map(|(name, estimate)| Some((name, Object(estimate.interval()?))));
-        let class = |(class, line)| Object(Self { name: Some((Kind::Class, class)), line, classes: &[], ..*self });
+        let class = |(class, line): (u32, &'a Arc<Line>)| {
+            let name = Name(&outcome.about, Some((Kind::Class, class)));
+            Object((name, Self { kind: Some(Kind::Class), line, classes: &[], ..*self }))
+        };
         entries!(map {
             "rows" => line.rows; if kind != Some(Kind::Class),
             "positives" => totals.positive_rows; if has_sides,
@@ -243,7 +268,8 @@ impl Entries for (&Findings, &Comparison) {
         let (Findings { outcomes, .. }, comparison) = *self;
         let (baseline, test) = (&outcomes[0], comparison.test.ok());
         entries!(map { "baseline" => baseline.name, "model" => outcomes[comparison.model].name });
-        name_entry(map, &baseline.about, comparison.group.map(|line| (Kind::Group, baseline.code(Kind::Group, line))))?;
+        Name(&baseline.about, comparison.group.map(|line| (Kind::Group, baseline.code(Kind::Group, line))))
+            .entries(map)?;
         entries!(map {
             "metric" => &*baseline.metrics[comparison.metric].name,
             "difference" => comparison.difference.ok(),
@@ -291,7 +317,7 @@ impl Entries for (&Findings, &Verdict) {
 impl Entries for (&Outcome, &Check) {
     fn entries<M: SerializeMap>(&self, map: &mut M) -> Result<(), M::Error> {
         let (outcome, check) = *self;
-        name_entry(map, &outcome.about, check.member.map(|(kind, line)| (kind, outcome.code(kind, line))))?;
+        Name(&outcome.about, check.member.map(|(kind, line)| (kind, outcome.code(kind, line)))).entries(map)?;
         map.serialize_entry("value", &check.value)
     }
 }

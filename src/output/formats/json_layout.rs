@@ -1,6 +1,7 @@
 //! Lays JSON out with a line for each class, group or interval, so that it is both readable and small.
 
 use std::io::{Result, Write};
+use std::ops::Range;
 
 use serde::ser::{Error, Serialize, SerializeSeq, Serializer};
 
@@ -15,38 +16,42 @@ pub struct Layout {
     has_items: bool,
 }
 
-/// A list at [`OPEN_DEPTH`] of so many items, which all threads turn into text.
+/// A list at [`OPEN_DEPTH`] of so many objects. All threads turn them into text, a range at a time.
 pub struct LongList<F>(pub usize, pub F);
 
-/// Text that is JSON already.
-struct Verbatim(Vec<u8>);
+/// The text of some objects of a [`LongList`].
+#[derive(Default)]
+pub struct Objects(Vec<u8>);
 
-impl<T: Serialize, F: Fn(usize) -> T + Sync> Serialize for LongList<F> {
+impl<F: Fn(Range<usize>) -> Result<Objects> + Sync> Serialize for LongList<F> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        const SHARE: usize = 1 << 10;
-        const WAVE: usize = 32 * SHARE;
-        let text = |first: usize| {
-            let (mut text, layout) =
-                (Vec::with_capacity(200 * SHARE), || Layout { depth: OPEN_DEPTH, has_items: false });
-            for index in first..self.0.min(first + SHARE) {
-                if index > first {
-                    layout().item(&mut text, false)?;
-                }
-                self.1(index).serialize(&mut serde_json::Serializer::with_formatter(&mut text, layout()))?;
-            }
-            Result::Ok(Verbatim(text))
-        };
         let mut list = serializer.serialize_seq(None)?;
-        for start in (0..self.0).step_by(WAVE) {
-            let items = WAVE.min(self.0 - start);
-            let texts = parallel::try_map(items.div_ceil(SHARE), 16 * items, |share| text(start + share * SHARE));
-            texts.map_err(S::Error::custom)?.iter().try_for_each(|text| list.serialize_element(text))?;
-        }
+        parallel::write_lines(self.0, &self.1, |objects| list.serialize_element(&objects.map_err(S::Error::custom)?))?;
         list.end()
     }
 }
 
-impl Serialize for Verbatim {
+impl Objects {
+    const LAYOUT: Layout = Layout { depth: OPEN_DEPTH, has_items: false };
+
+    #[inline]
+    pub fn push(&mut self, object: &impl Serialize) -> Result<()> {
+        if !self.0.is_empty() {
+            Self::LAYOUT.item(&mut self.0, false)?;
+        }
+        Ok(object.serialize(&mut serde_json::Serializer::with_formatter(&mut self.0, Self::LAYOUT))?)
+    }
+
+    /// Adds the entries of the one object in `other` to the last object here. Neither may be empty.
+    #[inline]
+    pub fn extend_last(&mut self, other: &Self) {
+        self.0.pop();
+        self.0.extend_from_slice(b", ");
+        self.0.extend_from_slice(&other.0[1..]);
+    }
+}
+
+impl Serialize for Objects {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         serializer.serialize_bytes(&self.0)
     }
@@ -77,7 +82,7 @@ impl Layout {
 }
 
 impl serde_json::ser::Formatter for Layout {
-    /// Only [`Verbatim`] is written as bytes.
+    /// Only [`Objects`] are written as bytes.
     fn write_byte_array<W: Write + ?Sized>(&mut self, out: &mut W, json: &[u8]) -> Result<()> {
         out.write_all(json)
     }

@@ -5,6 +5,7 @@ mod json;
 mod json_layout;
 mod junit;
 mod markdown;
+mod once;
 mod table;
 mod value;
 

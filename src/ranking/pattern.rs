@@ -1,0 +1,45 @@
+//! A very small problem can be ranked in only a few ways, so many groups share one.
+
+use super::Part;
+use crate::input::{Rows, Task, Weighting};
+use crate::score::Key;
+
+/// Problems with the same pattern have the same steps, but for their scores.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Pattern(u128);
+
+/// Each has a byte, which counts the cells that it calls positive.
+const MOST_CUTS: usize = 16 - Pattern::MOST_CELLS;
+
+impl Pattern {
+    /// Each has a byte, which counts the positives and the negatives that have so many cells ahead of them.
+    pub const MOST_CELLS: usize = 12;
+
+    /// `None` unless the cells are few and unweighted.
+    #[inline]
+    pub fn of(rows: &Rows, part: Part, cuts: &[Key]) -> Option<Self> {
+        let width = rows.shape.width;
+        let columns = if let Part::Column(column) = part { column..column + 1 } else { 0..width };
+        if rows.len * columns.len() > Self::MOST_CELLS
+            || cuts.len() > MOST_CUTS
+            || rows.shape.weighting != Weighting::None
+        {
+            return None;
+        }
+        let (mut cells, mut len) = ([(0, false); Self::MOST_CELLS], 0);
+        for row in 0..rows.len {
+            for column in columns.clone() {
+                let positive = match rows.shape.task {
+                    Task::Binary => rows.flags[row],
+                    Task::Multiclass => rows.classes[row] as usize == column,
+                    Task::Multilabel => rows.flags[row * width + column],
+                };
+                (cells[len], len) = ((rows.keys[row * width + column], positive), len + 1);
+            }
+        }
+        let ahead_of = |limit: Key| cells[..len].iter().filter(|&&(key, _)| key < limit).count();
+        let called = cuts.iter().fold(0, |called, &cut| called << 8 | ahead_of(cut + 1) as u128);
+        let ranks = cells[..len].iter().map(|&(key, positive)| 1 << (8 * ahead_of(key) + 4 * usize::from(positive)));
+        Some(Self(called << (8 * Self::MOST_CELLS) | ranks.sum::<u128>()))
+    }
+}

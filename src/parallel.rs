@@ -45,12 +45,12 @@ pub fn try_map<T: Send, E: Send>(
     map(count, cells, job).into_iter().collect()
 }
 
-/// Gives `job` each of the items. `cells` is the size of them all.
-pub fn each<T: Send>(items: Vec<T>, cells: usize, job: impl Fn(T) + Send + Sync) {
+/// What `job` makes of each of the items. `cells` is the size of them all.
+pub fn each<T: Send, U: Send>(items: Vec<T>, cells: usize, job: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
     if items.len() < 2 || cells < WORTH_SHARING {
-        items.into_iter().for_each(job)
+        items.into_iter().map(job).collect()
     } else {
-        items.into_par_iter().for_each(job)
+        items.into_par_iter().map(job).collect()
     }
 }
 

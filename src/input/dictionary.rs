@@ -204,6 +204,9 @@ impl Dictionary {
                 prefetch(&self.slots, self.home(*hash));
                 prefetch(&self.slots, self.home(*hash) + 3);
             }
+            if !texts.long.is_empty() {
+                some.iter().for_each(|&packed| texts.prefetch_long(packed));
+            }
             if many_known && known > 1 << 14 {
                 let likely = hashes.map(|hash| self.likely_code(hash));
                 likely.iter().for_each(|&code| prefetch(&self.texts.packed, code));

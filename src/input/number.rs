@@ -56,7 +56,9 @@ pub enum Marks {
 
 /// A number as people write it: with a decimal comma, thousands separators, `%` or a typographic minus. Never NaN.
 pub fn written(text: &[u8]) -> Option<(f64, Marks)> {
-    if let Ok(plain) = fast_float2::parse::<f64, _>(text) {
+    if !text.ends_with(b"%")
+        && let Ok(plain) = fast_float2::parse::<f64, _>(text)
+    {
         return (!plain.is_nan()).then_some((plain, Marks::Plain));
     }
     let (text, percent) = text.strip_suffix(b"%").map_or((text, false), |rest| (trimmed(rest), true));

@@ -12,8 +12,9 @@ const BLOCK: usize = if cfg!(any(test, fuzzing)) { 64 } else { 256 << 10 };
 
 pub struct TextBlocks {
     reader: Box<dyn Read + Send>,
-    /// Read but not yet handed out. It starts at a record.
+    /// What has been read ahead. From `start`, which is that of a record, it has not been handed out.
     pending: Vec<u8>,
+    start: usize,
     ended: bool,
     /// Quotes can hide line breaks in text with this delimiter; `None` where they cannot.
     pub delimiter: Option<u8>,
@@ -35,13 +36,13 @@ impl TextBlock {
 
 impl TextBlocks {
     pub fn new(reader: Box<dyn Read + Send>) -> Self {
-        Self { reader, pending: Vec::new(), ended: false, delimiter: None, block: BLOCK }
+        Self { reader, pending: Vec::new(), start: 0, ended: false, delimiter: None, block: BLOCK }
     }
 
     /// What `understand` makes of the start of the text, given more and more of it until it has enough.
     /// Its second argument says whether that is all the text.
     pub fn look_ahead<T>(&mut self, understand: impl Fn(&[u8], bool) -> Result<Option<T>>) -> Result<T> {
-        for size in [1 << 18, 1 << 21, 1 << 24, LONGEST_RECORD + (1 << 20)] {
+        for size in [1 << 18, 1 << 21, 1 << 22, 1 << 24, LONGEST_RECORD + (1 << 20)] {
             if let (Some(more), false) = (size.checked_sub(self.pending.len()), self.ended) {
                 self.pending.reserve(more);
                 self.ended =
@@ -56,7 +57,7 @@ impl TextBlocks {
 
     /// Passes over the first `bytes` that [`Self::look_ahead`] saw.
     pub fn skip(&mut self, bytes: usize) {
-        self.pending.drain(..bytes);
+        self.start = bytes;
     }
 
     /// Blocks depend only on the text, never on how a pipe delivers it.
@@ -66,9 +67,9 @@ impl TextBlocks {
             if block.buffer.len() < size {
                 block.buffer.resize(size, 0);
             }
-            let held = self.pending.len().min(size - filled);
-            block.buffer[filled..filled + held].copy_from_slice(&self.pending[..held]);
-            self.pending.drain(..held);
+            let held = (self.pending.len() - self.start).min(size - filled);
+            block.buffer[filled..filled + held].copy_from_slice(&self.pending[self.start..][..held]);
+            self.start += held;
             filled += held;
             while filled < size && !self.ended {
                 match self.reader.read(&mut block.buffer[filled..size]) {
@@ -79,7 +80,7 @@ impl TextBlocks {
             }
             let text = &block.buffer[..filled];
             if let Some(end) = if filled < size { Some(filled) } else { self.last_record_end(text) } {
-                self.pending.splice(..0, text[end..].iter().copied());
+                self.put_back(&text[end..]);
                 block.len = end;
                 return Ok(());
             }
@@ -87,6 +88,15 @@ impl TextBlocks {
                 return Err(too_long().at(Place::Line(1)));
             }
             size = if 2 * size < LONGEST_RECORD { 2 * size } else { LONGEST_RECORD + 2 };
+        }
+    }
+
+    fn put_back(&mut self, rest: &[u8]) {
+        if self.start < self.pending.len() {
+            self.start -= rest.len();
+        } else {
+            rest.clone_into(&mut self.pending);
+            self.start = 0;
         }
     }
 
@@ -107,18 +117,18 @@ impl Feed for TextBlocks {
     type Item = TextBlock;
 
     fn next(&mut self, block: &mut TextBlock) -> bool {
-        if self.ended && self.pending.is_empty() {
+        if self.ended && self.start == self.pending.len() {
             return false;
         }
         block.failure = self.fill(block).err();
         if block.failure.is_some() {
-            (self.ended, self.pending) = (true, Vec::new());
+            (self.ended, self.start) = (true, self.pending.len());
         }
         true
     }
 
     fn is_long(&self) -> bool {
-        !self.ended || self.pending.len() > self.block
+        !self.ended || self.pending.len() - self.start > self.block
     }
 }
 

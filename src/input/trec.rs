@@ -1,5 +1,7 @@
 //! A TREC run and its judgements, as the rows that trec_eval would score.
 
+use std::cmp::Reverse;
+
 use super::budget::Need;
 use super::census::Census;
 use super::columns::{Doubts, Layout, Reading};
@@ -9,7 +11,7 @@ use super::load::Loader;
 use super::{About, Contents, Dataset, GroupNames, Input, MissingQueries, Options, Overflow, Shape, Table};
 use crate::phrase::{counted, listed, quoted};
 use crate::score::Polarity;
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     let options = &Options { delimiter: Some(b' '), header: Some(false), ..options.clone() };
@@ -68,11 +70,7 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
     }
     // The qrels were read first, so the judged queries have the lowest codes.
     let judged = judgements.groups.iter().max().map_or(0, |&last| last + 1);
-    let mut order: Vec<usize> = (0..retrieved.rows).filter(|&row| retrieved.groups[row] < judged).collect();
-    let rank = |row: usize| (retrieved.groups[row], retrieved.keys[row]);
-    order.sort_unstable_by(|&a, &b| {
-        rank(a).cmp(&rank(b)).then_with(|| document(retrieved_ids[b]).cmp(document(retrieved_ids[a])))
-    });
+    let order = ranked(&retrieved, judged, |row| document(retrieved_ids[row]));
     let mut table = Table::new(shape);
     table.groups = order.iter().map(|&row| retrieved.groups[row]).collect();
     table.flags = order.iter().map(|&row| is_relevant[retrieved_ids[row] as usize]).collect();
@@ -94,6 +92,17 @@ pub fn load(run: &Input, options: &Options) -> Result<Dataset> {
         ..About::default()
     };
     Ok(Dataset { about, contents: Contents::Table(table) })
+}
+
+/// The rows of the `judged` queries in trec_eval's order: by query, by score, and by document descending.
+fn ranked<'a>(run: &Table, judged: u32, document: impl Fn(usize) -> &'a [u8]) -> Vec<usize> {
+    let rows = (0..run.rows).filter(|&row| run.groups[row] < judged);
+    let mut ranks: Vec<_> = rows.map(|row| (run.groups[row], run.keys[row], row as u32)).collect();
+    parallel::sort(&mut ranks);
+    for ties in ranks.chunk_by_mut(|a, b| (a.0, a.1) == (b.0, b.1)) {
+        ties.sort_unstable_by_key(|&(.., row)| Reverse(document(row as usize)));
+    }
+    ranks.iter().map(|&(.., row)| row as usize).collect()
 }
 
 /// Applies `--missing-queries` to the judged queries that retrieved nothing, and says what was done.

@@ -183,9 +183,9 @@ pub fn says_true(name: &str) -> bool {
 
 /// Typical of a header, and of a whole name rather than a sentence.
 pub fn is_known_name(name: &str) -> bool {
-    let is_value = ["true", "real"].contains(&name.to_lowercase().as_str());
     name.len() < 40
-        && !is_value
+        && name.contains(char::is_alphabetic)
+        && !["true", "real"].contains(&name.to_lowercase().as_str())
         && words(name).len() <= 3
         && !name.ends_with(':')
         && (truthiness(name) > Truthiness::None || is_score(name) || words(name) == ["id"])

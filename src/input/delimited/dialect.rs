@@ -3,7 +3,7 @@
 use super::grid::{GridBuffers, cell_text, cells};
 use super::header::{self, Record, Top};
 use super::scan::Split;
-use super::squeeze;
+use super::squeeze::squeeze;
 use crate::error::Place;
 use crate::input::sample::{Sample, is_numeric};
 use crate::input::text_blocks::line_breaks;

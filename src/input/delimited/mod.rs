@@ -4,6 +4,7 @@ mod dialect;
 mod grid;
 mod header;
 mod scan;
+mod squeeze;
 
 #[cfg(any(test, fuzzing))]
 pub mod reference;
@@ -16,6 +17,7 @@ use super::pipeline::{self, Sink};
 use super::text_blocks::TextBlocks;
 use crate::Result;
 use grid::GridBuffers;
+use squeeze::squeeze;
 
 pub(super) fn read<'a>(
     mut blocks: TextBlocks,
@@ -36,22 +38,4 @@ pub(super) fn read<'a>(
         let batch = converter.convert(&grid, failure);
         outlet.send(batch, buffers.split.lines)
     })
-}
-
-/// Text aligned with spaces and tabs, with one space left between cells and none at the ends of lines.
-fn squeeze<'a>(text: &[u8], squeezed: &'a mut Vec<u8>) -> &'a [u8] {
-    squeezed.resize(text.len() + 1, 0);
-    let (mut end, mut previous, mut quoted, mut just_closed) = (0, b'\n', false, false);
-    for &byte in text {
-        let byte = if byte == b'\t' && !quoted { b' ' } else { byte };
-        let after_gap = matches!(previous, b' ' | b'\n' | b'\r');
-        let toggles = byte == b'"' && (quoted || after_gap || just_closed);
-        (just_closed, quoted) = (toggles && quoted, quoted ^ toggles);
-        end -= usize::from(!quoted & (previous == b' ') & matches!(byte, b'\n' | b'\r'));
-        squeezed[end] = byte;
-        let dropped = !quoted & after_gap & (byte == b' ');
-        end += usize::from(!dropped);
-        previous = if dropped { previous } else { byte };
-    }
-    &squeezed[..end - usize::from(!quoted && previous == b' ')]
 }

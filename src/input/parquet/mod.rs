@@ -1,12 +1,11 @@
-//! Parquet. Only the needed columns are decoded, one row group to a thread.
+//! Parquet. Only the needed columns are decoded, as a rule one row group to a thread.
 
 mod column;
+mod guard;
 mod shared_file;
 
-use std::cell::Cell;
 use std::fs::File;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use parquet::errors::ParquetError;
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -17,9 +16,10 @@ use super::pipeline::{self, Feed, Sink};
 use super::sample::Sample;
 use super::{MOST_COLUMNS, too_many_columns};
 use crate::error::Place;
-use crate::{Error, Result, progress};
+use crate::{Result, parallel, progress};
 pub use column::Decoded;
 use column::Decoder;
+use guard::guarded;
 use shared_file::SharedFile;
 
 /// Rows are decoded about this many cells at a time, however large their row group is.
@@ -60,10 +60,13 @@ impl ParquetFile {
             let cells_a_row = self.cells(group, &all) / metadata.row_group(group).num_rows() as u64;
             let rows =
                 (100_000 / cells_a_row.max(1)).clamp(8, 1001).min(metadata.row_group(group).num_rows() as u64) as usize;
-            // One column at a time, so that only one page is held however wide the file is.
-            for column in all {
-                slice.decode(&mut self.decoders(group, &[column])?, rows)?;
-            }
+            // A thread takes one column at a time, so that few pages are held however wide the file is.
+            let first_rows = |column: usize| {
+                let mut decoded = Decoded::default();
+                guarded(|| self.decoder(group, column)?.decode(rows, &mut decoded)).map(|()| decoded)
+            };
+            let page_cells = self.cells(group, &all).min(all.len() as u64 * 20_000);
+            slice = Slice { rows, columns: parallel::try_map(all.len(), page_cells as usize / 16, first_rows)? };
         }
         Ok(Sample::of(self.names.clone(), &slice, slice.rows as i64 == metadata.file_metadata().num_rows()))
     }
@@ -97,9 +100,12 @@ impl ParquetFile {
     ) -> Result<()> {
         let mut left = self.reader.metadata().row_group(group).num_rows().max(0) as usize;
         let size = left.div_ceil((self.cells(group, used) / SLICE_CELLS).max(1) as usize).min(SLICE_CELLS as usize);
-        let mut decoders = self.decoders(group, used)?;
+        let mut decoders =
+            guarded(|| used.iter().map(|&column| self.decoder(group, column)).collect::<Result<Vec<_>, _>>())?;
+        // Threads that have no row group of their own share the columns of this one.
+        let is_shared = self.row_groups() < rayon::current_num_threads() && used.len() >= 8;
         while left > 0 {
-            slice.decode(&mut decoders, size.min(left))?;
+            slice.decode(used, &mut decoders, size.min(left), is_shared)?;
             left -= slice.rows;
             visit(slice)?;
         }
@@ -113,19 +119,9 @@ impl ParquetFile {
         })
     }
 
-    fn decoders(&self, group: usize, columns: &[usize]) -> Result<Vec<(usize, Decoder)>> {
-        guarded(|| {
-            let group = self.reader.get_row_group(group)?;
-            columns
-                .iter()
-                .map(|&column| {
-                    Ok((
-                        column,
-                        Decoder::new(group.get_column_reader(column)?, group.metadata().column(column).column_descr()),
-                    ))
-                })
-                .collect()
-        })
+    fn decoder(&self, group: usize, column: usize) -> Result<Decoder, ParquetError> {
+        let group = self.reader.get_row_group(group)?;
+        Ok(Decoder::new(group.get_column_reader(column)?, group.metadata().column(column).column_descr()))
     }
 }
 
@@ -140,32 +136,6 @@ fn name(column: &ColumnDescriptor) -> String {
         parts = field;
     }
     parts.join(".").trim().to_owned()
-}
-
-thread_local! {
-    static GUARDED: Cell<bool> = const { Cell::new(false) };
-}
-
-/// The `parquet` crate panics on some damaged files, so its panics are turned into errors and not printed.
-fn guarded<T>(work: impl FnOnce() -> Result<T, ParquetError>) -> Result<T> {
-    static QUIETEN: std::sync::Once = std::sync::Once::new();
-    QUIETEN.call_once(|| {
-        let usual = std::panic::take_hook();
-        std::panic::set_hook(Box::new(move |panic| {
-            if !GUARDED.get() {
-                usual(panic)
-            }
-        }));
-    });
-    GUARDED.set(true);
-    let outcome = catch_unwind(AssertUnwindSafe(work));
-    GUARDED.set(false);
-    let cause = match outcome {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "its pages cannot be decoded".to_owned(),
-    };
-    Err(Error::new(format!("the Parquet file is cut off or damaged ({cause})")).remedy("copy or write it again"))
 }
 
 struct RowGroups(Range<usize>);
@@ -202,11 +172,15 @@ impl Slice {
         }
     }
 
-    fn decode(&mut self, decoders: &mut [(usize, Decoder)], rows: usize) -> Result<()> {
+    /// `decoders` are those of the `used` columns, which are in order.
+    fn decode(&mut self, used: &[usize], decoders: &mut [Decoder], rows: usize, on_all_threads: bool) -> Result<()> {
         self.rows = rows;
-        guarded(|| {
-            decoders.iter_mut().try_for_each(|(column, decoder)| decoder.decode(rows, &mut self.columns[*column]))
-        })
+        let columns = self.columns.iter_mut().enumerate().filter(|(column, _)| used.binary_search(column).is_ok());
+        let jobs = decoders.iter_mut().zip(columns.map(|(_, decoded)| decoded)).collect();
+        let cells = if on_all_threads { rows * used.len() } else { 0 };
+        parallel::each(jobs, cells, |(decoder, decoded): (&mut Decoder, _)| guarded(|| decoder.decode(rows, decoded)))
+            .into_iter()
+            .collect()
     }
 }
 

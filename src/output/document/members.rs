@@ -34,11 +34,12 @@ fn grid(outcome: &Outcome, breakdown: &Breakdown, style: &Style) -> Grid {
         let estimates = breakdown.shown_columns().map(|(column, _)| &line.estimates[column]);
         let shown_if = |shown: bool, count: u64| if shown { grouped(count) } else { String::new() };
         let positives = if line.totals.retrieval { line.totals.positives as u64 } else { line.totals.positive_rows };
-        let mut row = vec![
+        let mut row = Vec::with_capacity(header.len());
+        row.extend([
             outcome.member(breakdown.kind, index),
             shown_if(breakdown.kind == Kind::Group, line.rows),
             shown_if(has_sides, positives),
-        ];
+        ]);
         row.extend(estimates.clone().map(|estimate| value_and_interval(estimate, style)));
         row.push(match estimates.clone().find_map(|estimate| estimate.value.number.err()) {
             Some(why) => why.to_string(),
@@ -48,6 +49,7 @@ fn grid(outcome: &Outcome, breakdown: &Breakdown, style: &Style) -> Grid {
         });
         row
     };
+    let rows = parallel::map(lines.len(), lines.len(), |index| row(lines[index]));
     let footer_row = |name: &str, index: usize| {
         let numbers = breakdown.shown_columns().map(|(_, column)| {
             [column.mean, column.sd][index].map_or_else(String::new, |number| rounded(number, style.digits))
@@ -59,7 +61,7 @@ fn grid(outcome: &Outcome, breakdown: &Breakdown, style: &Style) -> Grid {
     } else {
         Vec::new()
     };
-    Grid { title: None, header, names: 1, rows: lines.into_iter().map(row).collect(), footer, caption }.without_blanks()
+    Grid { title: None, header, names: 1, rows, footer, caption }.without_blanks()
 }
 
 /// All the lines in their own order or, if they are too many, the worst first.

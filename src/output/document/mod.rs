@@ -86,7 +86,10 @@ fn interval(estimate: &Estimate, style: &Style) -> String {
 }
 
 fn value_and_interval(estimate: &Estimate, style: &Style) -> String {
-    format!("{} {}", value(estimate, style), interval(estimate, style)).trim_end().to_owned()
+    match interval(estimate, style) {
+        interval if interval.is_empty() => value(estimate, style),
+        interval => format!("{} {interval}", value(estimate, style)),
+    }
 }
 
 fn texts<const N: usize>(texts: [&str; N]) -> Vec<String> {

@@ -2,15 +2,15 @@
 
 use std::io::{self, Write};
 use std::mem::discriminant;
-use std::ops::Range;
 
-use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
+use comfy_table::{CellAlignment, ColumnConstraint, Table, TableStyle, Width};
 use unicode_width::UnicodeWidthStr;
 
 use crate::evaluation::Findings;
 use crate::output::Style;
 use crate::output::document::{Block, Document, Grid};
-use crate::phrase::shortened;
+use crate::parallel;
+use crate::phrase::{printable, shortened};
 
 const GAP: usize = 2;
 /// A name is never cut shorter than this.
@@ -24,28 +24,56 @@ pub fn write(findings: &Findings, style: &Style, out: &mut dyn Write) -> io::Res
             (_, Block::Grid(_)) => false,
             (Some(previous), _) => discriminant(previous) == discriminant(&block),
         };
-        let text = match &block {
-            Block::Heading(text) => style.painted("1", &style.wrapped(text, "", "  ")),
-            Block::Text(text) => style.wrapped(text, "", "  "),
-            Block::Grid(grid) => drawn(grid, style),
+        if !runs_on {
+            writeln!(out)?;
+        }
+        match &block {
+            Block::Heading(text) => writeln!(out, "{}", style.painted("1", &style.wrapped(text, "", "  ")))?,
+            Block::Text(text) => writeln!(out, "{}", style.wrapped(text, "", "  "))?,
+            Block::Grid(grid) => draw(grid, style, out)?,
             Block::Verdict { passed, text } => {
                 let word = if *passed { style.painted("1;32", "PASS") } else { style.painted("1;31", "FAIL") };
-                style.wrapped(text, &format!("{word}  "), "      ")
+                writeln!(out, "{}", style.wrapped(text, &format!("{word}  "), "      "))?
             }
-        };
-        writeln!(out, "{}{text}", if runs_on { "" } else { "\n" })?;
+        }
         previous = Some(block);
     }
     Ok(())
 }
 
-/// A grid that is too wide has its names cut, and then continues in further tables below.
-fn drawn(grid: &Grid, style: &Style) -> String {
-    let lines = || [&grid.header].into_iter().chain(&grid.rows).chain(&grid.footer);
-    let mut widths: Vec<usize> = (0..grid.header.len())
-        .map(|column| lines().map(|row| shortened(&row[column], style.width).width()).max().unwrap_or(0))
-        .collect();
-    let span = |widths: &[usize]| widths.iter().map(|width| width + GAP).sum::<usize>();
+/// A grid that is too wide continues in further tables below.
+fn draw(grid: &Grid, style: &Style, out: &mut dyn Write) -> io::Result<()> {
+    let remark = |code, text: &String| style.painted(code, &style.wrapped(text, "", "  "));
+    grid.title.iter().try_for_each(|title| writeln!(out, "{}", remark("1", title)))?;
+    let (widths, mut start) = (widths(grid, style), grid.names);
+    while start < widths.len() {
+        let fits = |end: &usize| span(&widths[..grid.names]) + span(&widths[start..*end]) <= style.width + GAP;
+        let end = (start + 2..=widths.len()).take_while(fits).last().unwrap_or(start + 1);
+        let columns: Vec<usize> = (0..grid.names).chain(start..end).collect();
+        let text = |rows: &[Vec<String>]| aligned(rows, &columns, &widths, grid.names);
+        let rule = style.painted("2", &"─".repeat(span(&widths[..grid.names]) + span(&widths[start..end]) - GAP));
+        writeln!(out, "{}{rule}", text(std::slice::from_ref(&grid.header)))?;
+        parallel::write_lines(grid.rows.len(), |some| text(&grid.rows[some]), |text| out.write_all(text.as_bytes()))?;
+        if !grid.footer.is_empty() {
+            write!(out, "{rule}\n{}", text(&grid.footer))?;
+        }
+        if end < widths.len() {
+            writeln!(out)?;
+        }
+        start = end;
+    }
+    grid.caption.iter().try_for_each(|caption| writeln!(out, "{}", remark("2", caption)))
+}
+
+fn span(widths: &[usize]) -> usize {
+    widths.iter().map(|width| width + GAP).sum()
+}
+
+/// The names are cut to leave room for the numbers.
+fn widths(grid: &Grid, style: &Style) -> Vec<usize> {
+    let rows = || [&grid.header].into_iter().chain(&grid.rows).chain(&grid.footer);
+    let widest = |column: usize| rows().map(|row| printable(&row[column]).width().min(style.width)).max().unwrap_or(0);
+    let mut widths = parallel::map(grid.header.len(), grid.rows.len(), widest);
     let (names, numbers) = widths.split_at_mut(grid.names);
     let room = (style.width + GAP).saturating_sub(span(numbers)).max(style.width * 2 / 5);
     while span(names) > room
@@ -53,33 +81,20 @@ fn drawn(grid: &Grid, style: &Style) -> String {
     {
         *widest -= 1;
     }
-    let (mut tables, mut start) = (Vec::new(), grid.names);
-    while start < widths.len() {
-        let fits = |end: &usize| span(&widths[..grid.names]) + span(&widths[start..*end]) <= style.width + GAP;
-        let end = (start + 2..=widths.len()).take_while(fits).last().unwrap_or(start + 1);
-        tables.push(table(grid, &widths, start..end, style));
-        start = end;
-    }
-    let title = grid.title.iter().map(|title| style.painted("1", &style.wrapped(title, "", "  ")));
-    let caption = grid.caption.iter().map(|caption| style.painted("2", &style.wrapped(caption, "", "  ")));
-    title.chain([tables.join("\n\n")]).chain(caption).collect::<Vec<_>>().join("\n")
+    widths
 }
 
-fn table(grid: &Grid, widths: &[usize], numbers: Range<usize>, style: &Style) -> String {
-    let cells = |row: &Vec<String>| {
-        (0..grid.names).chain(numbers.clone()).map(|column| shortened(&row[column], widths[column])).collect::<Vec<_>>()
-    };
+/// Some `columns` of some rows, a line for each. Fixed widths let a long table be drawn in parts.
+fn aligned(rows: &[Vec<String>], columns: &[usize], widths: &[usize], names: usize) -> String {
     let mut table = Table::new();
-    table.load_style(TableStyle::new().header_separator(LineStyle::none().fill('─')));
-    table.set_header(cells(&grid.header)).add_rows(grid.rows.iter().chain(&grid.footer).map(cells));
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((if index == 0 { 0 } else { GAP as u16 }, 0));
-        column.set_cell_alignment(if index < grid.names { CellAlignment::Left } else { CellAlignment::Right });
+    table.load_style(TableStyle::new());
+    table.add_rows(rows.iter().map(|row| columns.iter().map(|&column| shortened(&row[column], widths[column]))));
+    for (drawn, &column) in table.column_iter_mut().zip(columns) {
+        let gap = if column == 0 { 0 } else { GAP as u16 };
+        drawn
+            .set_padding((gap, 0))
+            .set_constraint(ColumnConstraint::LowerBoundary(Width::Fixed(gap + widths[column] as u16)));
+        drawn.set_cell_alignment(if column < names { CellAlignment::Left } else { CellAlignment::Right });
     }
-    let mut lines: Vec<String> = table.lines().map(|line| line.trim_end().to_owned()).collect();
-    lines[1] = style.painted("2", &lines[1]);
-    if !grid.footer.is_empty() {
-        lines.insert(lines.len() - grid.footer.len(), lines[1].clone());
-    }
-    lines.join("\n")
+    table.lines().fold(String::new(), |text, line| text + line.trim_end() + "\n")
 }

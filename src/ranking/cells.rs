@@ -7,6 +7,7 @@ use super::ladder::Ladder;
 use super::partition::Partitioned;
 use super::sort::distinct;
 use super::{Detail, Ranking, Step, Totals, Visitor, extent_of, tally};
+use crate::bits::{ones, set_bits};
 use crate::input::{Rows, Task, Weighting};
 use crate::score::Key;
 use crate::sum::Sum;
@@ -139,17 +140,12 @@ impl<'a> Cells<'a> {
     }
 
     pub(super) fn positive_keys(&self) -> Vec<Key> {
-        let mut keys = Vec::new();
-        for (some_keys, flags) in self.keys.chunks(32).zip(self.positive.chunks(32)) {
-            if flags.iter().fold(false, |any, &flag| any | flag) {
-                let (mut found, mut end) = ([0; 33], 0);
-                for (&key, &flag) in some_keys.iter().zip(flags) {
-                    found[end] = key;
-                    end += usize::from(flag);
-                }
-                keys.extend_from_slice(&found[..end]);
-            }
+        let (mut keys, (flags, last_flags)) = (Vec::new(), bytemuck::cast_slice(&self.positive).as_chunks());
+        for (some_keys, flags) in self.keys.chunks(64).zip(flags) {
+            keys.extend(set_bits(ones(flags)).map(|index| some_keys[index]));
         }
+        let last = self.keys[64 * flags.len()..].iter().zip(last_flags);
+        keys.extend(last.filter(|&(_, &flag)| flag == 1).map(|(key, _)| key));
         keys
     }
 

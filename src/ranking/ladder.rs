@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use multiversion::multiversion;
 
-use crate::bits::set_bits;
+use crate::bits::{ones, set_bits};
 use crate::score::Key;
 
 /// Sorted, distinct keys (the rungs) under an index of cells, most of which hold no rung. Where the rungs
@@ -135,11 +135,7 @@ fn slots_of(ladder: &Ladder, keys: &[Key], slots: &mut [u32; BATCH]) {
     let last_cell = cells.len().checked_sub(1).expect("there is a cell");
     slots[..keys.len()].iter_mut().for_each(|slot| *slot = cells[(*slot as usize).min(last_cell)]);
     for (slots, keys) in slots.as_chunks_mut::<64>().0.iter_mut().zip(keys.chunks(64)) {
-        // The multiplication gathers the lowest bits of eight bytes into one.
-        let odd: [u8; 64] = std::array::from_fn(|index| slots[index] as u8 & 1);
-        let eights =
-            odd.as_chunks().0.iter().map(|&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56);
-        let unsettled = eights.rev().fold(0, |bits, eight| bits << 8 | eight) & u64::MAX >> (64 - keys.len());
+        let unsettled = ones(&std::array::from_fn(|index| slots[index] as u8 & 1)) & u64::MAX >> (64 - keys.len());
         for index in set_bits(unsettled) {
             let (key, first) = (keys[index], slots[index] as usize / 2);
             let near = &rungs[first..first + NEAR];

@@ -3,6 +3,7 @@
 use super::Cells;
 use super::ladder::Ladder;
 use super::sort::distinct;
+use crate::binning::read_ahead;
 use crate::parallel::{self, WORTH_SHARING};
 use crate::score::Key;
 use crate::sum::Sum;
@@ -33,7 +34,7 @@ impl Placed {
     pub fn weigh(&self, weights: &[f64]) -> Vec<f64> {
         let mut amounts = vec![0.0; 2 * self.keys.len()];
         match weights {
-            [] => self.places.iter().for_each(|&place| amounts[place as usize] += 1.0),
+            [] => read_ahead(&self.places, |place| amounts[place as usize] += 1.0),
             _ => self.places.iter().zip(weights).for_each(|(&place, weight)| amounts[place as usize] += weight),
         }
         amounts

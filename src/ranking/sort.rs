@@ -2,6 +2,7 @@
 
 use super::extent_of;
 use super::ladder::Scale;
+use crate::binning;
 use crate::score::Key;
 
 /// A sorted copy. Equal keys keep no particular order, but the same input always gives the same one.
@@ -18,18 +19,10 @@ fn spread<T: Copy>(items: &[T], output: &mut [T], key: impl Fn(&T) -> Key + Copy
     }
     let Some((low, high)) = extent_of(items.iter().map(key)).filter(|(low, high)| low < high) else { return };
     let scale = Scale::new(low, high, (4 * items.len()).min(1 << 16), 0);
-    let mut ends = vec![0u32; scale.end()];
-    items.iter().for_each(|item| ends[scale.cell(key(item))] += 1);
-    let (mut start, mut fullest) = (0, 0);
-    for end in &mut ends {
-        fullest = fullest.max(*end);
-        start += std::mem::replace(end, start);
-    }
-    for item in items {
-        let end = &mut ends[scale.cell(key(item))];
-        output[*end as usize] = *item;
-        *end += 1;
-    }
+    let cells: Vec<u32> = items.iter().map(|item| scale.cell(key(item)) as u32).collect();
+    let mut ends = binning::starts(&cells, scale.end());
+    let fullest = ends.iter().zip(&ends[1..]).map(|(start, end)| end - start).max().unwrap_or(0);
+    binning::deal(items, &cells, &mut ends, output);
     if fullest > CROWDED {
         let mut start = 0;
         for end in ends {
@@ -63,15 +56,13 @@ fn insertion_sort<T: Copy>(items: &mut [T], key: impl Fn(&T) -> Key) {
 
 /// Sorted, with no key twice.
 pub fn distinct(keys: &[Key]) -> Vec<Key> {
-    let mut keys = sorted(keys, |&key| key);
-    let mut end = keys.len().min(1);
+    let sorted = sorted(keys, |&key| key);
+    let (mut keys, mut end, mut last) = (vec![0; sorted.len()], 0, None);
     // `dedup` would branch on each tie, which cannot be predicted.
-    for next in 1..keys.len() {
-        let key = keys[next];
-        let fresh = key != keys[next - 1];
+    binning::read_ahead(&sorted, |key| {
         keys[end] = key;
-        end += usize::from(fresh);
-    }
+        end += usize::from(last.replace(key) != Some(key));
+    });
     keys.truncate(end);
     keys
 }

@@ -4,10 +4,10 @@ use super::cells::Ranked;
 use super::collapsed::Stored;
 use super::merge::Merged;
 use super::{Cells, Part, Ranking, Spill, Totals, extent_of};
-use crate::Result;
 use crate::input::{Collapsed, Contents, Rows, Shape, Table, Task};
 use crate::parallel::{self, WORTH_SHARING};
 use crate::score::Key;
+use crate::{Result, binning};
 
 pub struct Store {
     pub shape: Shape,
@@ -171,14 +171,12 @@ pub(super) fn by_group(mut table: Table, groups: usize) -> (Table, Vec<usize>) {
         }
         *column = moved;
     }
-    let mut ends = vec![0; groups + 1];
     let mut places = std::mem::take(&mut table.groups);
-    places.iter().for_each(|&group| ends[group as usize + 1] += 1);
-    (1..ends.len()).for_each(|group| ends[group] += ends[group - 1]);
+    let mut next = binning::starts(&places, groups);
+    let ends = next.iter().map(|&end| end as usize).collect();
     if places.is_sorted() {
         return (table, ends);
     }
-    let mut next: Vec<u32> = ends.iter().map(|&end| end as u32).collect();
     for place in &mut places {
         let next = &mut next[*place as usize];
         *place = *next;

@@ -3,6 +3,7 @@
 use super::ladder::Ladder;
 use super::sort::distinct;
 use super::{Detail, Step};
+use crate::binning::read_ahead;
 use crate::score::Key;
 use crate::sum::Sum;
 
@@ -38,7 +39,7 @@ pub fn count<'a>(ladder: &Ladder, pieces: impl IntoIterator<Item = &'a [Key]>) -
         for piece in pieces {
             ladder.locate(piece, |_, slots| {
                 let (fours, rest) = slots.as_chunks::<4>();
-                fours.iter().for_each(|four| (0..4).for_each(|lane| lanes[four[lane] as usize][lane] += 1));
+                fours.iter().for_each(|&four| (0..4).for_each(|lane| lanes[four[lane] as usize][lane] += 1));
                 rest.iter().for_each(|&slot| lanes[slot as usize][0] += 1);
             });
         }
@@ -46,7 +47,7 @@ pub fn count<'a>(ladder: &Ladder, pieces: impl IntoIterator<Item = &'a [Key]>) -
     }
     let mut counts = vec![0; ladder.slots()];
     for piece in pieces {
-        ladder.locate(piece, |_, slots| slots.iter().for_each(|&slot| counts[slot as usize] += 1));
+        ladder.locate(piece, |_, slots| read_ahead(slots, |slot| counts[slot as usize] += 1));
     }
     counts
 }
@@ -55,7 +56,8 @@ fn weigh(ladder: &Ladder, pieces: &[Piece]) -> Vec<Sum> {
     let mut sums = vec![Sum::default(); ladder.slots()];
     for piece in pieces {
         ladder.locate(piece.keys, |first, slots| {
-            slots.iter().zip(&piece.weights[first..]).for_each(|(&slot, &weight)| sums[slot as usize].add(weight));
+            let mut weights = piece.weights[first..].iter();
+            read_ahead(slots, |slot| sums[slot as usize].add(*weights.next().expect("a weight for each key")));
         });
     }
     sums
@@ -63,12 +65,12 @@ fn weigh(ladder: &Ladder, pieces: &[Piece]) -> Vec<Sum> {
 
 /// A step for each slot that holds anything. `amounts` gives a slot's positives and negatives.
 pub fn occupied(ladder: &Ladder, amounts: impl Fn(usize) -> (f64, f64)) -> Vec<Step> {
-    let (mut filled, mut end) = (vec![0; ladder.slots()], 0);
-    for slot in 0..ladder.slots() {
-        let (positives, negatives) = amounts(slot);
-        filled[end] = slot as u32;
-        end += usize::from(positives + negatives > 0.0);
-    }
+    let holds: Vec<bool> = (0..ladder.slots()).map(|slot| amounts(slot).0 + amounts(slot).1 > 0.0).collect();
+    let (mut filled, mut slot, mut end) = (vec![0u32; ladder.slots()], 0, 0);
+    read_ahead(&holds, |holds| {
+        filled[end] = slot;
+        (slot, end) = (slot + 1, end + usize::from(holds));
+    });
     let step = |slot: usize| Step::new(ladder.key(slot), amounts(slot).0, amounts(slot).1);
     filled[..end].iter().map(|&slot| step(slot as usize)).collect()
 }

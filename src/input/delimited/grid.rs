@@ -44,9 +44,9 @@ impl GridBuffers {
         let (split, starts) = (&self.split, &mut self.starts);
         let (mut regular, mut start) = (broken.is_none() && split.ends().len() == split.records * width, 0);
         starts.resize(split.records.min(split.ends().len() / width), 0);
-        for (row_start, &end) in starts.iter_mut().zip(split.ends().iter().skip(width - 1).step_by(width)) {
-            regular &= text.get(end as usize) != Some(&delimiter);
-            (*row_start, start) = (start, end + 1);
+        for (row_start, ends) in starts.iter_mut().zip(split.ends().chunks_exact(width)) {
+            regular &= text.get(ends[width - 1] as usize).is_none_or(|&byte| byte != delimiter);
+            (*row_start, start) = (start, ends[width - 1] + 1);
         }
         if !split.has_single_breaks {
             starts.iter_mut().for_each(|start| *start = after_breaks(text, *start as usize) as u32);
@@ -206,7 +206,8 @@ impl Block for Grid<'_> {
     }
 
     fn bytes(&self, columns: &[usize], bytes: &mut Vec<u8>) {
-        self.gather(columns, bytes, |span| lone_byte(self.text, span));
+        let text = self.text;
+        self.gather(columns, bytes, move |span| lone_byte(text, span));
     }
 
     fn is_filler(&self, row: usize) -> bool {

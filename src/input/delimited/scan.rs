@@ -6,11 +6,11 @@
 use std::convert::identity;
 use std::hint::select_unpredictable;
 
-use crate::bits::set_bits;
+use crate::bits::{ones, set_bits};
 use crate::input::MOST_COLUMNS;
 
 /// One bit for each byte of a chunk.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Classes {
     delimiters: u64,
     feeds: u64,
@@ -97,12 +97,20 @@ fn each_chunk<const PLAIN: bool, S>(
         let (chunks, rest) = text.as_chunks::<64>();
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
-        for index in 0..=chunks.len() {
-            let chunk = chunks.get(index).unwrap_or(&last);
-            let (returns, quotes) = if PLAIN { (0, 0) } else { (find(chunk, b'\r'), find(chunk, b'"')) };
-            let classes = Classes { delimiters: find(chunk, delimiter), feeds: find(chunk, b'\n'), returns, quotes };
-            if !visit(&mut state, 64 * index, carry.advance::<PLAIN>(classes)) {
-                break;
+        let mut offset = 0;
+        // Reading several chunks before writing anything about them keeps the loads from waiting for the stores.
+        'text: for some in chunks.chunks(16).chain([std::slice::from_ref(&last)]) {
+            let mut classes = [Classes::default(); 16];
+            for (classes, chunk) in classes.iter_mut().zip(some) {
+                let (returns, quotes) = if PLAIN { (0, 0) } else { (find(chunk, b'\r'), find(chunk, b'"')) };
+                *classes = Classes { delimiters: find(chunk, delimiter), feeds: find(chunk, b'\n'), returns, quotes };
+            }
+            for &classes in &classes[..some.len()] {
+                let classes = if PLAIN { Classes { returns: 0, quotes: 0, ..classes } } else { classes };
+                if !visit(&mut state, offset, carry.advance::<PLAIN>(classes)) {
+                    break 'text;
+                }
+                offset += 64;
             }
         }
         (state, carry.quoted != 0)
@@ -132,18 +140,13 @@ fn each_chunk<const PLAIN: bool, S>(
         // SAFETY: the processor has these features; that was checked just above.
         return unsafe { vectorised::<PLAIN, S>(text, delimiter, (carry, state), visit) };
     }
-    with::<PLAIN, S>(text, delimiter, (carry, state), find_by_words, visit)
+    with::<PLAIN, S>(text, delimiter, (carry, state), find_portably, visit)
 }
 
-/// The bytes equal to `byte`, eight at a time in an ordinary register.
+/// The bytes equal to `byte`, on any processor.
 #[inline(always)]
-fn find_by_words(chunk: &[u8; 64], byte: u8) -> u64 {
-    const LOW_BITS: u64 = u64::from_ne_bytes([0x7f; 8]);
-    chunk.as_chunks::<8>().0.iter().enumerate().fold(0, |found, (index, word)| {
-        let differing = u64::from_le_bytes(*word) ^ u64::from_ne_bytes([byte; 8]);
-        let equal = !(((differing & LOW_BITS) + LOW_BITS) | differing | LOW_BITS);
-        found | ((equal >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) << (8 * index)
-    })
+fn find_portably(chunk: &[u8; 64], byte: u8) -> u64 {
+    ones(&std::array::from_fn(|index| u8::from(chunk[index] == byte)))
 }
 
 /// The last CR or LF outside quotes.
@@ -317,7 +320,7 @@ mod tests {
             bytes in proptest::collection::vec(prop_oneof![43u8..46, any::<u8>()], 64),
         ) {
             let expected = bytes.iter().enumerate().map(|(index, &byte)| u64::from(byte == b',') << index).sum::<u64>();
-            prop_assert_eq!(super::find_by_words(bytes[..].try_into().unwrap(), b','), expected);
+            prop_assert_eq!(super::find_portably(bytes[..].try_into().unwrap(), b','), expected);
         }
     }
 }

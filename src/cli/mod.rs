@@ -3,16 +3,15 @@
 mod args;
 mod commands;
 mod console;
+mod hints;
 mod interrupt;
 mod output_file;
 mod progress_bar;
 
 use std::ffi::OsString;
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::{ContextKind, ContextValue};
 
 use crate::phrase::shell_word;
 use args::Cli;
@@ -24,7 +23,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<OsString> = arguments.into_iter().collect();
     let words = arguments.iter().skip(1).map(|word| shell_word(&word.to_string_lossy()));
     let typed = ["rocap".to_owned()].into_iter().chain(words).collect::<Vec<_>>().join(" ");
-    let parsed = Cli::try_parse_from(&arguments).map_err(with_eval_hint);
+    let parsed = Cli::try_parse_from(&arguments).map_err(hints::added);
     match parsed.map_err(anyhow::Error::from).and_then(|cli| commands::run(cli.command, typed)) {
         Ok(passed) => ExitCode::from(u8::from(!passed)),
         Err(error) => match error.downcast::<clap::Error>() {
@@ -38,15 +37,4 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             }
         },
     }
-}
-
-/// Someone who gives a file where the command belongs most likely wants it evaluated.
-fn with_eval_hint(mut error: clap::Error) -> clap::Error {
-    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
-        && Path::new(word).exists()
-    {
-        let hint = format!("to evaluate that file, run: rocap eval {}", shell_word(word));
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![hint.into()]));
-    }
-    error
 }

@@ -39,10 +39,10 @@ impl OutputFile {
             .iter()
             .position(|known| given.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(known)))
         else {
-            let remedy = if given.extension().is_some_and(|extension| extension == "html") {
-                "use rocap report".to_owned()
-            } else {
-                format!("end its name in .{}", extensions.join(", ."))
+            let remedy = match given.extension() {
+                Some(extension) if extension == "html" => "use rocap report".to_owned(),
+                _ if given == Path::new("-") => "for standard output, leave out -o".to_owned(),
+                _ => format!("end its name in one of .{}", extensions.join(", .")),
             };
             return refusal("its extension names no format that this command writes", &remedy);
         };
@@ -106,7 +106,11 @@ fn belongs_to(path: &Path, input: &Path) -> bool {
 
 fn unwritable(name: &str, error: io::Error) -> Error {
     let remedy = match error.kind() {
-        io::ErrorKind::NotFound => "create its directory first",
+        io::ErrorKind::NotFound => {
+            return Error::new("cannot write it: its directory does not exist")
+                .in_file(name)
+                .remedy("create its directory first");
+        }
         io::ErrorKind::StorageFull | io::ErrorKind::FileTooLarge | io::ErrorKind::QuotaExceeded => {
             "free some disk space, or write to another disk"
         }

@@ -2,10 +2,10 @@
 
 use super::sheet::Sheet;
 use super::subject::Subject;
-use super::{Breakdown, Line, Outcome, Request};
+use super::{Breakdown, Gate, Line, Outcome, Request};
 use crate::inference::Units;
 use crate::input::Task;
-use crate::metrics::Policy;
+use crate::metrics::{Better, Policy};
 use crate::phrase::{counted, listed};
 
 /// With fewer positives, negatives, groups or clusters than this, a 95% interval covers too seldom.
@@ -41,7 +41,7 @@ pub fn while_measuring(subject: &Subject, sheet: &Sheet) -> Vec<String> {
 
 pub fn about(outcomes: &[Outcome], request: &Request) -> Vec<String> {
     let several_files = outcomes.iter().any(|outcome| outcome.about.file != outcomes[0].about.file);
-    let (mut notes, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    let (mut notes, mut seen) = (Vec::from_iter(request.gates.iter().filter_map(slip)), foldhash::HashSet::default());
     for outcome in outcomes {
         let of_data = [outcome.about.notes.clone(), outcome.notes.clone(), scarcity(outcome, request)].concat();
         let of_members = outcome.breakdowns.iter().flat_map(|breakdown| members(outcome, breakdown, request));
@@ -53,6 +53,20 @@ pub fn about(outcomes: &[Outcome], request: &Request) -> Vec<String> {
         notes.extend(of_data.chain(of_model).filter(|note| seen.insert(note.clone())));
     }
     notes
+}
+
+/// A gate that is most likely not what was meant.
+fn slip(gate: &Gate) -> Option<String> {
+    let (flag, name) = (gate.rule.name(), &gate.metric.name);
+    if gate.bound > 1.0 {
+        return Some(format!(
+            "--{flag} {name}={} is above 1, which {name} never is; bounds are shares, not percentages",
+            gate.bound
+        ));
+    }
+    let is_backward = gate.is_floor() && gate.metric.base.better() == Better::Lower;
+    is_backward
+        .then(|| format!("{name} is better when lower, so --{flag} fails the better models; --max holds it down"))
 }
 
 fn overall(outcome: &Outcome, request: &Request) -> Vec<String> {

@@ -33,6 +33,9 @@ enum Drawn<'a> {
     Groups,
 }
 
+/// A group's value, and its weight in a mean.
+type Member = (Value, f64);
+
 fn or_nan(value: Value) -> f64 {
     value.number.unwrap_or(f64::NAN)
 }
@@ -108,7 +111,7 @@ impl Resampler<'_> {
 
     /// Gives an interval to a mean over groups, by drawing whole groups.
     pub fn groups(&self, sheet: &Sheet, base: usize, weighted: bool, estimate: &mut Estimate) {
-        let members: Vec<(Value, f64)> =
+        let members: Vec<Member> =
             sheet.weighed(weighted).map(|(line, weight)| (line.estimates[base].value, weight)).collect();
         // A paired test needs the same groups drawn for both models, and not just as many of each kind.
         let kinds = (self.plan.request.pairing != Some(Pairing::Paired)).then(|| kinds(&members)).flatten();
@@ -163,7 +166,7 @@ impl Resampler<'_> {
 }
 
 /// The distinct members and how many there are of each, if that is far less to draw from.
-fn kinds(members: &[(Value, f64)]) -> Option<(Vec<(Value, f64)>, Vec<f64>)> {
+fn kinds(members: &[Member]) -> Option<(Vec<Member>, Vec<f64>)> {
     if members.len() < MANY_GROUPS {
         return None;
     }

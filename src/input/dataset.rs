@@ -2,7 +2,7 @@
 
 use super::dictionary::{Texts, split_cells};
 use super::natural_order::natural_order;
-use super::table::select_rows;
+use super::table::{places_in, select_rows};
 use super::{Collapsed, Shape, Table};
 use crate::score::Polarity;
 
@@ -23,8 +23,7 @@ impl Dataset {
     pub fn sort_groups(&mut self) {
         let Contents::Table(table) = &mut self.contents else { return };
         let (order, about) = (self.about.groups.sorted(), &mut self.about);
-        let mut renumbered = vec![0; order.len()];
-        order.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
+        let renumbered = places_in(&order);
         table.groups.iter_mut().for_each(|group| *group = renumbered[*group as usize]);
         about.groups.texts = about.groups.texts.select(&order);
         about.relevant = about.relevant.as_ref().map(|relevant| select_rows(relevant, order.len(), &order));

@@ -68,6 +68,10 @@ pub enum Unusable {
 }
 
 impl Rule {
+    pub fn two_sided(positive: Option<&str>) -> Self {
+        positive.map_or(Self::Inferred, |positive| Self::Positive(folded(positive)))
+    }
+
     pub fn meaning(&self, text: &[u8]) -> Result<Meaning, Unusable> {
         let label = String::from_utf8_lossy(text);
         let unknown =

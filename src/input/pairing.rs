@@ -4,7 +4,7 @@ use super::budget::Need;
 use super::columns::pairing_ids;
 use super::join::Ids;
 use super::load::{finished, read};
-use super::table::select_rows;
+use super::table::{places_in, select_rows};
 use super::{About, Collapsed, Dataset, Input, Options, Overflow, Table, Task};
 use crate::phrase::{counted, listed};
 use crate::{Error, Result};
@@ -69,8 +69,7 @@ fn align_classes(baseline: &About, about: &mut About, table: &mut Table) -> Resu
     let width = order.len();
     table.keys = table.keys.chunks_exact(width).flat_map(|row| select_rows(row, width, &order)).collect();
     table.flags = table.flags.chunks_exact(width).flat_map(|row| select_rows(row, width, &order)).collect();
-    let mut renumbered = vec![0; width];
-    order.iter().zip(0..).for_each(|(&old, new)| renumbered[old as usize] = new);
+    let renumbered = places_in(&order);
     table.classes.iter_mut().for_each(|class| *class = renumbered.get(*class as usize).copied().unwrap_or(0));
     about.names = baseline.names.clone();
     Ok(())

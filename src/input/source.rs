@@ -81,9 +81,9 @@ pub fn list(path: &Path, files: &mut Vec<PathBuf>, depth: usize) -> Result<()> {
     }
     let refused = |error| unreadable(error).in_file(&display_name(path));
     if depth > 16 {
-        return Err(
-            Error::new("the directories are nested too deeply, or link to one another").in_file(&display_name(path))
-        );
+        return Err(Error::new("the directories are nested too deeply, or link to one another")
+            .in_file(&display_name(path))
+            .remedy("name the files themselves, with --pool"));
     }
     let mut entries = fs::read_dir(path)
         .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>())

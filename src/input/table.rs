@@ -37,6 +37,13 @@ pub struct Shape {
     pub weighting: Weighting,
 }
 
+impl Shape {
+    /// The binary problems in a set of rows: the columns and then, with classes, the micro problem.
+    pub fn problems(self) -> usize {
+        self.width + usize::from(self.task != Task::Binary)
+    }
+}
+
 /// Rows in file order. Each vector is row-major, and empty where the data have no such column.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -184,6 +191,13 @@ pub fn retain_rows<T: Copy>(column: &mut Vec<T>, rows: usize, keep: impl Fn(usiz
         end += stride;
     }
     column.truncate(end);
+}
+
+/// For each of `0..order.len()`, its place in `order`.
+pub fn places_in(order: &[u32]) -> Vec<u32> {
+    let mut places = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&item, place)| places[item as usize] = place);
+    places
 }
 
 pub fn select_rows<T: Copy>(column: &[T], rows: usize, wanted: &[u32]) -> Vec<T> {

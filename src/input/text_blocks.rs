@@ -156,6 +156,6 @@ pub fn unreadable(error: io::Error) -> Error {
         | io::ErrorKind::Other => {
             Error::new(format!("the file is cut off or damaged ({error})")).remedy("copy or write it again")
         }
-        _ => Error::new(format!("cannot read it: {error}")),
+        _ => Error::new(format!("cannot read it: {error}")).remedy("check its permissions and its disk"),
     }
 }

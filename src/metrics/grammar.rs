@@ -204,6 +204,8 @@ fn unknown(text: &str, head: &str, average: Option<Average>, name: &str) -> Erro
             "tools mean different things by it; use {prefix}ap (scikit-learn), \
              {prefix}pr-trapezoid (Spark) or {prefix}ap-interp (PASCAL VOC)"
         )
+    } else if head.is_empty() || head.contains([' ', ';']) {
+        "put one comma between metrics, as in auc,ap".to_owned()
     } else if name == "map" {
         format!("did you mean {prefix}ap?")
     } else if let Some(near) =

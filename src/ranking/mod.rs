@@ -2,6 +2,7 @@
 
 mod cells;
 mod collapsed;
+mod grouping;
 mod ladder;
 mod lineup;
 mod merge;

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{cast_slice, cast_slice_mut};
 
+use super::grouping::by_group;
 use super::partition::Partitioned;
 use super::sort::sorted;
-use super::store::{by_group, parts_of};
+use super::store::parts_of;
 use super::tally::Piece;
 use super::{Cells, Part, Totals};
 use crate::input::{Rows, Shape, Table, Task, Weighting};

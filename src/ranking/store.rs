@@ -2,12 +2,12 @@
 
 use super::cells::Ranked;
 use super::collapsed::Stored;
+use super::grouping::by_group;
 use super::merge::Merged;
 use super::{Cells, Part, Ranking, Spill, Totals, extent_of};
 use crate::input::{Collapsed, Contents, Rows, Shape, Table, Task};
-use crate::parallel::{self, WORTH_SHARING};
 use crate::score::Key;
-use crate::{Result, binning};
+use crate::{Result, parallel};
 
 pub struct Store {
     pub shape: Shape,
@@ -136,8 +136,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn ranked<T>(&self, part: Part, work: impl FnOnce(&dyn Ranking) -> T) -> T {
-        let Shape { task, width, .. } = self.shape();
-        let parts = width + usize::from(task != Task::Binary);
+        let parts = self.shape().problems();
         let problem = self.group.map_or(0, |group| group + 1) * parts
             + match part {
                 Part::Column(column) => column,
@@ -154,46 +153,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// Every binary problem that a table holds: its columns and then, with classes, the micro problem.
+/// In the order of [`Shape::problems`].
 pub(super) fn parts_of(shape: Shape) -> Vec<Part> {
-    (0..shape.width).map(Part::Column).chain((shape.task != Task::Binary).then_some(Part::Micro)).collect()
-}
-
-/// The table in order of group code, with where each group starts and the last ends.
-pub(super) fn by_group(mut table: Table, groups: usize) -> (Table, Vec<usize>) {
-    fn moved<T: Copy + Default>(column: &mut Vec<T>, places: &[u32]) {
-        let mut moved = vec![T::default(); column.len()];
-        match column.len() / places.len().max(1) {
-            0 => {}
-            1 => column.iter().zip(places).for_each(|(&cell, &place)| moved[place as usize] = cell),
-            stride => (column.chunks_exact(stride).zip(places))
-                .for_each(|(row, &place)| moved[place as usize * stride..][..stride].copy_from_slice(row)),
-        }
-        *column = moved;
-    }
-    let mut places = std::mem::take(&mut table.groups);
-    let mut next = binning::starts(&places, groups);
-    let ends = next.iter().map(|&end| end as usize).collect();
-    if places.is_sorted() {
-        return (table, ends);
-    }
-    for place in &mut places {
-        let next = &mut next[*place as usize];
-        *place = *next;
-        *next += 1;
-    }
-    let mut keys = || moved(&mut table.keys, &places);
-    let mut others = || {
-        moved(&mut table.flags, &places);
-        moved(&mut table.classes, &places);
-        moved(&mut table.weights, &places);
-        moved(&mut table.clusters, &places);
-    };
-    if places.len() < WORTH_SHARING {
-        keys();
-        others();
-    } else {
-        rayon::join(keys, others);
-    }
-    (table, ends)
+    (0..shape.width).map(Part::Column).chain([Part::Micro]).take(shape.problems()).collect()
 }

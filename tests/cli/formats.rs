@@ -50,3 +50,24 @@ fn value_is_a_line_for_each_model() {
     assert_eq!(piped("eval -s a,b -m auc,ks -f value", "label,a,b\n1,2,1\n0,1,1\n").out, "1.0\t1.0\n0.5\t0.0\n");
     assert_eq!(piped("compare -s a,b -m auc,ks -f value", "label,a,b\n1,2,1\n0,1,1\n").out, "-0.5\t-1.0\n");
 }
+
+#[test]
+fn every_one_of_many_groups_is_written_in_order_with_its_own_value() {
+    const GROUPS: usize = 70_000;
+    let auc = |group: usize| [0.0, 0.5, 1.0][group * group % 7 % 3];
+    let rows = (0..GROUPS).rev().map(|group| format!("1,{},user {group}\n0,0.5,user {group}\n", auc(group)));
+    let sandbox = Sandbox::new().with("in.csv", format!("label,score,user\n{}", rows.collect::<String>()));
+    let json = sandbox.run("eval in.csv --by user -m auc --all --json -o out.csv -o out.txt").exits(0);
+    let (groups, csv, table) = (json.at("/results/0/groups"), sandbox.read("out.csv"), sandbox.read("out.txt"));
+    let (mut csv, mut table) = (csv.lines().skip(2), table.lines().skip_while(|line| !line.starts_with("user 0")));
+    for group in 0..GROUPS {
+        let (name, auc) = (format!("user {group}"), auc(group));
+        let expected = serde_json::json!({
+            "group": {"user": name}, "rows": 2, "positives": 1, "negatives": 1, "metrics": {"auc": auc},
+        });
+        assert_eq!(groups[group], expected);
+        assert_eq!(csv.next().unwrap(), format!("in.csv,score,,{name},auc,{auc:?},,,,2,1,1,"));
+        assert_eq!(table.next().unwrap(), format!("{name:10}     2          1  {auc:.4}"));
+    }
+    assert_eq!((groups.get(GROUPS), csv.next()), (None, None));
+}

@@ -44,3 +44,10 @@ fn confident_tests_the_interval() {
     run("eval @binary.csv --min auc=0.88 --confident").exits(1).prints("the low end of its interval is 0.8432");
     piped("eval --min auc=0.1 --confident", "label,score\n1,4\n1,3\n0,2\n0,1\n").exits(1).prints("has no interval");
 }
+
+#[test]
+fn a_percentage_or_a_floor_under_an_error_rate_gets_a_note() {
+    piped("eval --max fpr@recall:1=5", EIGHT).exits(0).says("fpr@recall:1=5 is above 1");
+    piped("eval --min eer=0.1", EIGHT).exits(0).says("eer is better when lower");
+    assert_eq!(piped("eval --max eer=1 --min auc=0.1", EIGHT).exits(0).err, "");
+}

@@ -59,3 +59,19 @@ fn slips_get_suggestions() {
     sandbox.run("preds.csv").refuses(&["rocap eval preds.csv"]);
     piped("eval - -", EIGHT).refuses(&["only once"]);
 }
+
+#[test]
+fn a_newcomers_slips_get_the_way_out() {
+    let cases = [
+        ("eval @submission.csv", "with --truth"),
+        ("eval @solution.csv --truth @submission.csv", "the scores as FILE"),
+        ("eval @run.txt --truth @qrels.txt", "add --trec"),
+        ("eval @counts.csv", "--counts"),
+        ("eval @binary.csv -d ;", "with this --delimiter"),
+        ("eval @binary.csv -m auc ap", "--metric auc,ap"),
+        ("eval @binary.csv -m auc;ap", "one comma between metrics"),
+        ("eval @models.csv --max-drop auc=0.1", "--max-drop goes after one of these commands: compare, report"),
+        ("eval @binary.csv -o -", "leave out -o"),
+    ];
+    cases.into_iter().for_each(|(command, way_out)| run(command).refuses(&[way_out]));
+}

@@ -8,11 +8,11 @@ use clap::CommandFactory;
 use clap::error::ErrorKind;
 
 use crate::Error;
-use crate::cli::args::{Cli, Eval, InputArgs};
-use crate::cli::args::{CompareArgs, OutputArgs};
+use crate::cli::args::{Cli, CompareArgs, Eval, InputArgs, OutputArgs};
 use crate::cli::{console, interrupt, progress_bar};
 use crate::evaluation::{Data, Request};
 use crate::input::{Input, Options};
+use crate::metrics::Metric;
 
 pub struct Session {
     pub inputs: Vec<Input>,
@@ -59,6 +59,13 @@ impl Session {
         compare: Option<CompareArgs>,
         typed: String,
     ) -> Result<(Self, Request, OutputArgs)> {
+        let is_metric = |path: &&PathBuf| !path.exists() && path.to_string_lossy().parse::<Metric>().is_ok();
+        if let Some(stray) = args.input.files.iter().find(is_metric) {
+            return Err(Error::new("there is no such file")
+                .in_file(&stray.to_string_lossy())
+                .remedy("if it is a metric, list it with the others, as in --metric auc,ap")
+                .into());
+        }
         let mut session = Self::start(command, args.input, typed)?;
         session.options.cluster = args.measure.cluster.clone();
         let request = args.measure.into_request(session.options.weight.is_some(), compare);

@@ -90,7 +90,7 @@ impl Collapsed {
     }
 
     fn index(&mut self, manifest: &Manifest) -> Result<Dictionary> {
-        let per_scope = self.shape.width + usize::from(self.shape.task != Task::Binary);
+        let per_scope = self.shape.problems();
         let (mut groups, mut problems) = (Dictionary::default(), vec![Problem::default(); per_scope]);
         let (mut last_group, mut scope) = (Vec::new(), 0);
         for (index, part) in manifest.parts.iter().enumerate() {
@@ -127,7 +127,9 @@ impl Collapsed {
             }
         }
         if problems.iter().any(|problem| problem.positives.saturating_add(problem.negatives) >= 1 << 53) {
-            return Err(Error::new("the counts add up to more than the limit of 2^53"));
+            return Err(
+                Error::new("the counts add up to more than the limit of 2^53").remedy("collapse fewer rows at a time")
+            );
         }
         self.problems = problems;
         Ok(groups)

@@ -17,12 +17,17 @@ pub fn joining_ids(predictions: &Sample, truth: &Sample, options: &Options) -> R
                 && truth.columns.iter().all(|column| column.values(3).len() < 3))
     };
     if ids[0].is_empty() && !options.by_position && !(bare(predictions) && bare(truth)) {
+        let like_trec =
+            [predictions, truth].map(|sample| sample.columns.len()) == [6, 4] && truth.columns[0].header.is_empty();
         return Err(Error::new(format!(
             "cannot tell how its rows match the truth's: it has {}, and the truth has {}",
             all_names(predictions),
             all_names(truth)
         ))
-        .remedy("name the id with --id COLUMN, or add --by-position if the rows are in the same order"));
+        .remedy(match like_trec {
+            true => "for a TREC run and its qrels, add --trec; otherwise name the id with --id, or add --by-position",
+            false => "name the id with --id COLUMN, or add --by-position if the rows are in the same order",
+        }));
     }
     Ok(ids.try_into().expect("one list for each file"))
 }

@@ -2,11 +2,11 @@
 
 use super::names::{self, Truthiness};
 use super::{Finder, all_names, family};
-use crate::Result;
 use crate::input::cell::folded;
 use crate::input::labels::known_pair;
 use crate::input::sample::Column;
 use crate::phrase::listed;
+use crate::{Error, Result};
 
 /// Its values are one of the known pairs, or one half of one.
 pub fn is_flag(column: &Column) -> bool {
@@ -71,12 +71,7 @@ impl Finder<'_> {
         }
         match candidates[..] {
             [only] => Ok(only),
-            [] => Err(self.ask(
-                format!("cannot find the labels among the columns {}", all_names(sample)),
-                "--label",
-                sample,
-                &[],
-            )),
+            [] => Err(self.no_labels()),
             [first, ..] => Err(self.ask(
                 format!("the labels could be in any of {}", listed(sample.names(&candidates))),
                 "--label",
@@ -84,6 +79,21 @@ impl Finder<'_> {
                 &[first],
             )),
         }
+    }
+
+    fn no_labels(&self) -> Error {
+        let (sample, options) = (self.labels.sample, self.options);
+        let hint = match sample.columns.len() {
+            1 if options.delimiter.is_some() => "; with this --delimiter that is a single column",
+            _ if self.two_files => "",
+            _ => "; labels in another file need --truth, and counts of them --counts",
+        };
+        self.ask(
+            format!("cannot find the labels among the columns {}{hint}", all_names(sample)),
+            "--label",
+            sample,
+            &[],
+        )
     }
 
     /// Its values would be understood as labels with no further flag.

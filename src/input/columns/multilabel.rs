@@ -9,7 +9,6 @@ use super::select::{Selected, columns};
 use super::single_label::check_classes;
 use super::{Choice, Doubts, Finder};
 use crate::input::Task;
-use crate::input::cell::folded;
 use crate::input::labels::Rule;
 use crate::phrase::{counted, listed, quoted};
 use crate::{Error, Result};
@@ -38,7 +37,7 @@ impl Finder<'_> {
         let all_hard =
             scores.is_empty() && chosen.iter().all(|&index| is_hard(&self.scores.sample.columns[index], None));
         let doubts = Doubts { hard_values: all_hard.then(|| vec![0.0, 1.0, -1.0]), ..Doubts::default() };
-        let rule = self.options.positive.as_ref().map_or(Rule::Inferred, |positive| Rule::Positive(folded(positive)));
+        let rule = Rule::two_sided(self.options.positive.as_deref());
         Ok(Some(Choice { task: Task::Multilabel, rule, labels, scores: chosen, list: None, names, doubts }))
     }
 

@@ -80,7 +80,7 @@ fn matches(sample: &Sample, entry: &str, exact: Option<Vec<usize>>, flag: &str) 
     }
     let remedy = match nearest(entry, all().map(|(_, column)| column.name.as_str())) {
         _ if entry.parse::<usize>().is_ok() => {
-            format!("columns are numbered from 1, and there are {}", counted(count as u64, "column"))
+            format!("columns are numbered from 1, and it has {}", counted(count as u64, "column"))
         }
         Some(near) => format!("did you mean {}?", quoted(near)),
         None => format!("the columns are {}", all_names(sample)),

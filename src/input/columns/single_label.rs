@@ -41,12 +41,28 @@ impl Finder<'_> {
             ))
             .remedy("name the columns with --score, and their classes with --classes"));
         }
-        let (scores, doubts) = self.model_scores(Some(column), given)?;
+        let (scores, doubts) =
+            self.model_scores(Some(column), given).map_err(|error| self.or_lack_of_labels(column, error))?;
         self.binary(vec![label], scores, doubts)
     }
 
+    /// A submission often calls its scores `target`, which explains more than that no others were found.
+    fn or_lack_of_labels(&self, label: &Column, error: Error) -> Error {
+        let (name, has_fractions) =
+            (quoted(&label.name), |&index: &usize| self.scores.sample.columns[index].is_fractional());
+        if !label.is_fractional() || self.scores.free.iter().any(has_fractions) {
+            error
+        } else if self.two_files {
+            Error::new(format!("the truth's column {name} holds fractions, which are scores and not labels"))
+                .remedy("give the scores as FILE and the labels as --truth")
+        } else {
+            Error::new(format!("the column {name} holds fractions, so there are scores but no labels"))
+                .remedy("name the file that has the labels with --truth, or their column with --label")
+        }
+    }
+
     pub(super) fn binary(&self, labels: Vec<usize>, scores: Vec<usize>, doubts: Doubts) -> Result<Choice> {
-        let rule = self.options.positive.as_ref().map_or(Rule::Inferred, |positive| Rule::Positive(folded(positive)));
+        let rule = Rule::two_sided(self.options.positive.as_deref());
         Ok(Choice {
             task: Task::Binary,
             rule,

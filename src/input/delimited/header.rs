@@ -99,83 +99,113 @@ impl<'a> Body<'a> {
     }
 }
 
+/// How much a record looks like the header. The fields are in order of weight.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Merit {
+    /// It is as wide as the rows, and has names where they have values.
+    fits: bool,
+    is_no_comment: bool,
+    known_names: usize,
+    names: usize,
+}
+
+impl Merit {
+    /// A faulty first row must not pass for a header, so a later line has to look better or to be `set_off`.
+    fn displaces(self, best: Self, set_off: bool) -> bool {
+        let is_weak = !best.fits || !best.is_no_comment || (self.names > best.names && best.known_names == 0);
+        (self > best && (self.known_names > 0 || is_weak)) || (self == best && set_off)
+    }
+}
+
+struct Search<'a> {
+    records: &'a [Record],
+    body: Body<'a>,
+    delimiter: u8,
+    /// R writes a name before each row, and nothing above those names.
+    has_row_names: bool,
+}
+
+/// `header` is whether there is one, if the user said.
 pub fn find(records: &[Record], delimiter: u8, header: Option<bool>) -> Top {
     let body = Body::of(records);
-    // R writes a name before each row, and nothing above those names.
-    let row_names = records.last().is_some_and(|last| last.quoted || delimiter == b'\t' || delimiter == b' ')
-        && body
-            .rows
-            .iter()
-            .enumerate()
-            .all(|(index, row)| body.rows[..index].iter().all(|earlier| earlier[0] != row[0]));
-    let is_comment = |record: &Record| record.cells[0].starts_with('#');
-    let is_title = |record: &&Record| {
-        !body.could_hold(&record.cells) && (is_comment(record) || !record.cells.iter().any(|cell| is_numeric(cell)))
+    let is_new = |(index, row): (usize, &&[String])| body.rows[..index].iter().all(|earlier| earlier[0] != row[0]);
+    let has_row_names = records.last().is_some_and(|last| last.quoted || delimiter == b'\t' || delimiter == b' ')
+        && body.rows.iter().enumerate().all(is_new);
+    let search = Search { records, body, delimiter, has_row_names };
+    let Some(top) = (header != Some(false)).then(|| search.likeliest_header()).flatten() else {
+        return search.without_evident_header(header);
     };
-    let headed = |index: usize| {
-        let names = body.fitted(&records[index].cells, row_names);
-        Top { known_names: body.known_names(&names), width: names.len(), names, first_row: index + 1, doubtful: false }
-    };
-    let mut best = None;
-    let mut after_rows = false;
-    for (index, record) in records.iter().enumerate().take_while(|_| header != Some(false)) {
-        let top = headed(index);
-        let fits = top.width == body.width();
-        let words = if fits { body.words_over_numbers(&top.names) } else { 0 };
-        let set_off = index > 0 && record.lines_before > records[index - 1].lines_after;
-        let known = top.known_names;
-        let could_be = match (after_rows, is_comment(record)) {
-            // Only a plain header under a blank line shows that what looked like rows were notes.
-            (true, _) => best.is_none() && set_off && fits && known > 0 && words > 0 && index < 20,
-            (_, true) => fits && known > 0 && (words > 0 || known > 1),
-            _ if fits => words > 0 || known > 0 || (index == 0 && !body.numeric.contains(&true)),
-            _ => known > 1 && 2 * known >= top.width,
+    let is_label = |(column, name): (usize, &String)| (name == "0" || name == "1") && search.body.holds(column, name);
+    Top { doubtful: header.is_none() && top.known_names == 0 && top.names.iter().enumerate().any(is_label), ..top }
+}
+
+impl Search<'_> {
+    fn headed_by(&self, index: usize) -> Top {
+        let names = self.body.fitted(&self.records[index].cells, self.has_row_names);
+        let known_names = self.body.known_names(&names);
+        Top { known_names, width: names.len(), names, first_row: index + 1, doubtful: false }
+    }
+
+    fn likeliest_header(&self) -> Option<Top> {
+        let (body, mut best, mut after_rows) = (&self.body, None::<(Merit, Top)>, false);
+        for (index, record) in self.records.iter().enumerate() {
+            let top = self.headed_by(index);
+            let (fits, known) = (top.width == body.width(), top.known_names);
+            let words = if fits { body.words_over_numbers(&top.names) } else { 0 };
+            let set_off = index > 0 && record.lines_before > self.records[index - 1].lines_after;
+            let could_be = match (after_rows, is_comment(record)) {
+                // Only a plain header under a blank line shows that what looked like rows were notes.
+                (true, _) => best.is_none() && set_off && fits && known > 0 && words > 0 && index < 20,
+                (_, true) => fits && known > 0 && (words > 0 || known > 1),
+                _ if fits => words > 0 || known > 0 || (index == 0 && !body.numeric.contains(&true)),
+                _ => known > 1 && 2 * known >= top.width,
+            };
+            let merit = Merit {
+                fits: fits && (known > 0 || words > 0),
+                is_no_comment: !is_comment(record),
+                known_names: known,
+                names: top.names.iter().filter(|name| !name.is_empty()).count(),
+            };
+            if could_be && best.as_ref().is_none_or(|&(best, _)| merit.displaces(best, set_off)) {
+                best = Some((merit, top));
+            }
+            after_rows |= body.could_hold(&record.cells)
+                && !(is_comment(record) && self.delimiter == b' ')
+                && !is_label_and_value(record, body);
+            if after_rows && (best.is_some() || index >= 20) {
+                break;
+            }
+        }
+        best.map(|(_, top)| top)
+    }
+
+    fn without_evident_header(&self, header: Option<bool>) -> Top {
+        let Self { records, body, .. } = self;
+        let is_title = |record: &&Record| {
+            !body.could_hold(&record.cells) && (is_comment(record) || !record.cells.iter().any(|cell| is_numeric(cell)))
         };
-        let merit = (
-            fits && (known > 0 || words > 0),
-            !is_comment(record),
-            known,
-            top.names.iter().filter(|name| !name.is_empty()).count(),
-        );
-        // A faulty first row must not pass for a header, so a later line has to be set off or to look better.
-        if could_be
-            && best.as_ref().is_none_or(|(best, _)| {
-                merit > *best && (known > 0 || !best.0 || !best.1 || merit.3 > best.3 && best.2 == 0)
-                    || (merit == *best && set_off)
-            })
-        {
-            best = Some((merit, top));
-        }
-        after_rows |= body.could_hold(&record.cells)
-            && !(is_comment(record) && delimiter == b' ')
-            && !is_label_and_value(record, &body);
-        if after_rows && (best.is_some() || index >= 20) {
-            break;
+        let first_row = records.iter().take_while(is_title).count();
+        match records.get(first_row) {
+            None if header != Some(false) && !records.is_empty() => self.headed_by(0),
+            Some(_) if header == Some(true) => self.headed_by(first_row),
+            Some(first) if header.is_none() && first.cells[0].is_empty() && counts_up(&first.cells[1..]) => {
+                self.headed_by(first_row)
+            }
+            first => {
+                // pandas names unnamed columns 0, 1 and so on, and 0,1 is also a label and a score.
+                let only_decimals =
+                    |column: usize| body.rows.iter().all(|row| row.get(column).is_some_and(|cell| cell.contains('.')));
+                let doubtful = header.is_none()
+                    && first.is_some_and(|first| counts_up(&first.cells) && (0..first.cells.len()).any(only_decimals));
+                let first_row = if first.is_some() { first_row + usize::from(doubtful) } else { 0 };
+                Top { width: body.width(), first_row, doubtful, ..Top::default() }
+            }
         }
     }
-    if let Some((_, mut top)) = best {
-        let looks_like_label =
-            |(column, name): (usize, &String)| (name == "0" || name == "1") && body.holds(column, name);
-        top.doubtful = header.is_none() && top.known_names == 0 && top.names.iter().enumerate().any(looks_like_label);
-        return top;
-    }
-    let first_row = records.iter().take_while(is_title).count();
-    match records.get(first_row) {
-        None if header != Some(false) && !records.is_empty() => headed(0),
-        Some(_) if header == Some(true) => headed(first_row),
-        Some(first) if header.is_none() && first.cells[0].is_empty() && counts_up(&first.cells[1..]) => {
-            headed(first_row)
-        }
-        first => {
-            // pandas names unnamed columns 0, 1 and so on, and 0,1 is also a label and a score.
-            let only_decimals =
-                |column: usize| body.rows.iter().all(|row| row.get(column).is_some_and(|cell| cell.contains('.')));
-            let doubtful = header.is_none()
-                && first.is_some_and(|first| counts_up(&first.cells) && (0..first.cells.len()).any(only_decimals));
-            let first_row = if first.is_some() { first_row + usize::from(doubtful) } else { 0 };
-            Top { width: body.width(), first_row, doubtful, ..Top::default() }
-        }
-    }
+}
+
+fn is_comment(record: &Record) -> bool {
+    record.cells[0].starts_with('#')
 }
 
 /// A note such as `Rows:,205`, perhaps padded to the table's width.

@@ -15,6 +15,7 @@ mod binning;
 mod bits;
 mod error;
 mod evaluation;
+mod file_at;
 mod inference;
 mod input;
 mod metrics;

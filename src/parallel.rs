@@ -1,15 +1,62 @@
-//! Runs jobs on all threads, unless they are too small to repay waking one.
+//! Runs jobs on all threads, unless they are too small to repay waking one. `cells` is always the size of all the jobs
+//! together.
 
+use std::error::Error;
 use std::ops::Range;
+use std::sync::Once;
 
+use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-/// Jobs over fewer cells than this, all together, run on the calling thread.
+/// Jobs over fewer cells than this run on the calling thread.
 pub const WORTH_SHARING: usize = if cfg!(test) { 200 } else { 1 << 15 };
 
-/// `job(0)` to `job(count - 1)`, in order. `cells` is the size of all the jobs together.
+/// How many threads there are. The first call starts them, so a small run never does.
+pub fn threads() -> usize {
+    static START: Once = Once::new();
+    START.call_once(|| {
+        // Where the system allows no more threads, rayon would panic. An error with no source says that they run.
+        if ThreadPoolBuilder::new().build_global().is_err_and(|error| error.source().is_some()) {
+            std::mem::forget(ThreadPoolBuilder::new().num_threads(1).use_current_thread().build());
+        }
+    });
+    rayon::current_num_threads()
+}
+
+fn is_shared(jobs: usize, cells: usize) -> bool {
+    jobs > 1 && cells >= WORTH_SHARING && threads() > 1
+}
+
+pub fn join<A: Send, B: Send>(cells: usize, a: impl FnOnce() -> A + Send, b: impl FnOnce() -> B + Send) -> (A, B) {
+    if is_shared(2, cells) { rayon::join(a, b) } else { (a(), b()) }
+}
+
+/// What `job` makes of each of the items, in order.
+pub fn each<T: Send, U: Send>(items: Vec<T>, cells: usize, job: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
+    let cells = if items.len() > 1 { cells } else { 0 };
+    each_with(items, cells, |(), item| job(item))
+}
+
+/// As [`each`], with a state that neighbouring jobs share.
+pub fn each_with<I, T: Send, S: Default, U: Send>(
+    items: I,
+    cells: usize,
+    job: impl Fn(&mut S, T) -> U + Send + Sync,
+) -> Vec<U>
+where
+    I: IntoIterator<Item = T> + IntoParallelIterator<Item = T>,
+{
+    if is_shared(2, cells) {
+        items.into_par_iter().map_init(S::default, job).collect()
+    } else {
+        let mut state = S::default();
+        items.into_iter().map(|item| job(&mut state, item)).collect()
+    }
+}
+
+/// `job(0)` to `job(count - 1)`, in order.
 pub fn map<T: Send>(count: usize, cells: usize, job: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
-    map_with(count, cells, |(), index| job(index))
+    each_with(0..count, if count > 1 { cells } else { 0 }, |(), index| job(index))
 }
 
 /// As [`map`], over consecutive ranges of at most `size` that cover `0..len`. Threads never change the ranges.
@@ -22,20 +69,6 @@ pub fn map_ranges<T: Send>(
     map(len.div_ceil(size), cells, |index| job(index * size..len.min((index + 1) * size)))
 }
 
-/// As [`map`], with a state that neighbouring jobs share.
-pub fn map_with<S: Default, T: Send>(
-    count: usize,
-    cells: usize,
-    job: impl Fn(&mut S, usize) -> T + Send + Sync,
-) -> Vec<T> {
-    if count < 2 || cells < WORTH_SHARING {
-        let mut state = S::default();
-        (0..count).map(|index| job(&mut state, index)).collect()
-    } else {
-        (0..count).into_par_iter().map_init(S::default, job).collect()
-    }
-}
-
 /// As [`map`], for jobs that can fail.
 pub fn try_map<T: Send, E: Send>(
     count: usize,
@@ -43,15 +76,6 @@ pub fn try_map<T: Send, E: Send>(
     job: impl Fn(usize) -> Result<T, E> + Send + Sync,
 ) -> Result<Vec<T>, E> {
     map(count, cells, job).into_iter().collect()
-}
-
-/// What `job` makes of each of the items. `cells` is the size of them all.
-pub fn each<T: Send, U: Send>(items: Vec<T>, cells: usize, job: impl Fn(T) -> U + Send + Sync) -> Vec<U> {
-    if items.len() < 2 || cells < WORTH_SHARING {
-        items.into_iter().map(job).collect()
-    } else {
-        items.into_par_iter().map(job).collect()
-    }
 }
 
 /// The standard library's sort on each thread, which for integers is twice as fast as rayon's.
@@ -66,7 +90,7 @@ pub fn sort<T: Ord + Send>(items: &mut [T]) {
     match items.len() / WORTH_SHARING {
         _ if items.is_sorted() => {}
         0 | 1 => items.sort_unstable(),
-        shares => halve(items, shares.min(rayon::current_num_threads())),
+        shares => halve(items, shares.min(threads())),
     }
 }
 
@@ -93,12 +117,12 @@ pub fn stream<T: Send, E: Send>(
     job: impl Fn(usize) -> T + Send + Sync,
     mut consume: impl FnMut(T) -> Result<(), E> + Send,
 ) -> Result<(), E> {
-    if count < 2 || cells < WORTH_SHARING {
+    if !is_shared(count, cells) {
         return (0..count).map(job).try_for_each(consume);
     }
     // One entry into the pool for all the waves, since waking a sleeping thread is slow.
     rayon::scope(|_| {
-        let wave = 4 * rayon::current_num_threads();
+        let wave = 4 * threads();
         let mut ready = Vec::new();
         for start in (0..count + wave).step_by(wave) {
             let next =

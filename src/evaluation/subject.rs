@@ -50,8 +50,9 @@ impl<'a> Subject<'a> {
             let relevant = self.data.about.relevant.as_ref().map(|relevant| relevant[code as usize]);
             patterns.measure(plan, store.scope(Some(code)), Part::Column(self.column), relevant)
         };
-        let members =
-            parallel::map_with(store.groups.len(), store.pooled().cells(), group).into_iter().collect::<Result<_>>()?;
+        let members = parallel::each_with(0..store.groups.len(), store.pooled().cells(), group)
+            .into_iter()
+            .collect::<Result<_>>()?;
         let whole = || store.pooled().ranked(Part::Column(self.column), |ranking| measure(plan, ranking, None));
         let whole = (plan.needs_whole() || store.groups.is_empty()).then(whole).transpose()?;
         let mut sheet = Sheet { whole, members, ..Sheet::default() };
@@ -119,7 +120,7 @@ impl<'a> Subject<'a> {
             })
         };
         let groups: Result<_> =
-            parallel::map_with(store.groups.len(), store.pooled().cells(), group).into_iter().collect();
+            parallel::each_with(0..store.groups.len(), store.pooled().cells(), group).into_iter().collect();
         Ok((overall, sheet, groups?))
     }
 

@@ -59,7 +59,8 @@ pub fn paired_variance([first, second]: [Cells; 2]) -> Option<Result<f64, Undefi
             Sum::of(amounts.iter().zip(&placements).skip(1).step_by(2).map(|(amount, placement)| amount * placement));
         (placed.places, placements, won / totals.positives)
     };
-    let ((places_a, a, auc_a), (places_b, b, auc_b)) = rayon::join(|| place(first), || place(second));
+    let ((places_a, a, auc_a), (places_b, b, auc_b)) =
+        parallel::join(first.keys.len(), || place(first), || place(second));
     // The mean placement of either side is the AUC.
     let scatter = |rows: Range<usize>| {
         let (mut sides, mut alike) = ([0.0; 2], true);

@@ -5,13 +5,12 @@ use std::ops::Range;
 use rand::{Rng, SeedableRng};
 use rand_distr::{Binomial, Distribution};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use rayon::prelude::*;
 
 use super::Settings;
 use crate::input::{Budget, Rows, Weighting};
 use crate::metrics::Undefined;
-use crate::progress;
 use crate::ranking::{LANES, Resamples, Reweighting};
+use crate::{parallel, progress};
 
 /// What is drawn with replacement.
 pub struct Units<'a> {
@@ -81,19 +80,24 @@ impl<'a> Units<'a> {
         let mixed = |seed: u64, next: u64| Xoshiro256PlusPlus::seed_from_u64(seed).next_u64().wrapping_add(next);
         let seed = mixed(mixed(settings.seed, stream), 0);
         let lanes = if self.individuals.is_some() { 1 } else { LANES };
-        let some = |room: &mut Room, batch: usize| {
-            let numbers = batch * lanes..settings.resamples.min((batch + 1) * lanes);
-            progress::advance(numbers.len() as u64);
-            measure(&self.draw(seed, numbers, room))
+        let some = |numbers: Range<usize>| {
+            let (mut room, mut measured) = (Room::default(), Vec::new());
+            for first in numbers.clone().step_by(lanes) {
+                let resamples = self.draw(seed, first..numbers.end.min(first + lanes), &mut room);
+                measured.extend(measure(&resamples));
+                progress::advance(resamples.lanes as u64);
+            }
+            measured
         };
-        // The threads' rooms together keep to half the budget.
+        // There are fewer jobs than threads if that keeps their rooms to half the budget.
         let fits = |&threads: &usize| !budget.exceeded_by(2 * threads * (LANES + 4) * self.rows());
-        let (batches, most) = (settings.resamples.div_ceil(lanes), rayon::current_num_threads());
-        let least = match (1..=most).rfind(fits).unwrap_or(1) {
-            threads if threads == most => 1,
-            threads => batches.div_ceil(threads),
+        let jobs = match (1..=parallel::threads()).rfind(fits).unwrap_or(1) {
+            threads if threads == parallel::threads() => 8 * threads,
+            threads => threads,
         };
-        (0..batches).into_par_iter().with_min_len(least).map_init(Room::default, some).flatten_iter().collect()
+        let share = settings.resamples.div_ceil(jobs).next_multiple_of(lanes);
+        let cells = settings.resamples.saturating_mul(self.rows());
+        parallel::map_ranges(settings.resamples, share, cells, some).into_iter().flatten().collect()
     }
 
     fn draw<'r>(&'r self, seed: u64, numbers: Range<usize>, room: &'r mut Room) -> Resamples<'r> {

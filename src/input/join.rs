@@ -5,8 +5,6 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use rayon::prelude::*;
-
 use super::dictionary::{Dictionary, Packed, Texts, split_cells, tagged, untagged};
 use crate::phrase::{counted, listed, quoted};
 use crate::{Error, Result, binning, parallel};
@@ -109,7 +107,7 @@ impl Ids {
             starts
         };
         if self.starts.is_empty() {
-            self.starts = self.texts.packed.par_chunks_mut(CHUNK).map_init(Vec::new, deal).collect();
+            self.starts = parallel::each_with(Vec::from_iter(self.texts.packed.chunks_mut(CHUNK)), self.rows, deal);
         }
     }
 

@@ -10,7 +10,7 @@ use super::cell::trimmed;
 use super::convert::{Block, Converter};
 use super::number::{Span, lone_byte, read_plain};
 use super::pipeline::{self, Sink};
-use super::sample::Sample;
+use super::sample::{Depth, Sample};
 use super::text_blocks::{TextBlocks, line_at, line_breaks};
 use super::{MOST_COLUMNS, too_many_columns};
 use crate::error::Place;
@@ -18,7 +18,7 @@ use crate::phrase::quoted;
 use crate::{Error, Result};
 
 /// The keys of the first lines and their values; `None` if `head` is too short to tell.
-pub fn sample(head: &[u8], whole: bool) -> Result<Option<Sample>> {
+pub fn sample(head: &[u8], whole: bool, depth: Depth) -> Result<Option<Sample>> {
     let lines = if whole { head } else { &head[..memchr::memrchr2(b'\n', b'\r', head).unwrap_or(0)] };
     if lines.is_empty() {
         return Ok(None);
@@ -42,7 +42,7 @@ pub fn sample(head: &[u8], whole: bool) -> Result<Option<Sample>> {
     let names: Vec<String> = keys.iter().map(|key| String::from_utf8_lossy(key).into_owned()).collect();
     let mut parser = Parser::new(&names, &(0..names.len()).collect::<Vec<_>>());
     let (block, fault) = parser.parse(&lines[..if at == 0 { lines.len() } else { at }]);
-    let sample = Sample::of(names, &block, whole && at == lines.len());
+    let sample = Sample::of(names, &block, whole && at == lines.len(), depth);
     match fault {
         Some(fault) if sample.rows() == 0 => Err(fault),
         _ => Ok(Some(Sample { fault, ..sample })),

@@ -6,7 +6,7 @@ use super::columns::{self, Layout, Reading};
 use super::convert::{Batch, Commas, MOST_COUNTED};
 use super::dictionary::{Dictionary, Texts};
 use super::join::Ids;
-use super::source::Parts;
+use super::parts::Parts;
 use super::{About, Collapsed, Contents, Dataset, GroupNames, Input, Options, Overflow, Table, Task, Weighting, trec};
 use crate::phrase::counted;
 use crate::{Error, Result};

@@ -20,6 +20,7 @@ mod number;
 mod options;
 mod pairing;
 mod parquet;
+mod parts;
 mod pipeline;
 mod sample;
 mod source;
@@ -33,7 +34,7 @@ pub use dataset::{About, Contents, Dataset, GroupNames};
 pub use load::load;
 pub use options::{MissingQueries, Options};
 pub use pairing::load_paired;
-pub use source::Input;
+pub use parts::Input;
 pub use table::{Rows, Shape, Table, Task, Weighting};
 
 #[cfg(any(test, fuzzing))]

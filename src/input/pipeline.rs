@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 use super::convert::Batch;
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 
 /// A stream that can be cut into items that are independent of one another.
 pub trait Feed: Send {
@@ -120,7 +120,7 @@ pub fn run<F: Feed, W>(
     state: impl Fn() -> W + Sync,
     work: impl Fn(&mut W, &mut F::Item, &mut Outlet) -> Result<()> + Sync,
 ) -> Result<()> {
-    let helpers = if feed.is_long() { rayon::current_num_threads() - 1 } else { 0 };
+    let helpers = if feed.is_long() { parallel::threads() - 1 } else { 0 };
     let feed = Mutex::new((feed, 0..));
     let queue = Queue { sink: Some(sink), waiting: BTreeMap::new(), next: (0, 0), spares: Vec::new(), failure: None };
     let shared = Shared { queue: Mutex::new(queue), changed: Condvar::new(), most_waiting: 10 + 2 * helpers };

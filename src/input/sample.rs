@@ -25,9 +25,17 @@ pub struct Column {
     pub numbers: Vec<f64>,
 }
 
+/// How much of a file to look at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    FirstRows,
+    /// Little more than the names, as for the later parts of a data set.
+    Header,
+}
+
 impl Sample {
-    pub fn of(headers: Vec<String>, block: &impl Block, whole: bool) -> Self {
-        let wanted = (16_000 / headers.len().max(1)).clamp(4, 1000);
+    pub fn of(headers: Vec<String>, block: &impl Block, whole: bool, depth: Depth) -> Self {
+        let wanted = if depth == Depth::Header { 0 } else { (16_000 / headers.len().max(1)).clamp(4, 1000) };
         let rows: Vec<usize> = (0..block.rows()).filter(|&row| !block.is_filler(row)).take(wanted + 1).collect();
         let mut scratch = Vec::new();
         let mut cells = |column| {

@@ -1,34 +1,21 @@
-//! Opens files, directories and stdin, and knows each format by its first bytes.
+//! Opens a file or stdin, and knows its format by its first bytes.
 
 use std::fs::{self, File};
 use std::io::{self, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::columns::{Layout, Reading};
-use super::convert::{Batch, Converter};
+use super::columns::Layout;
+use super::convert::Converter;
 use super::delimited::{self, Dialect};
 use super::parquet::ParquetFile;
 use super::pipeline::Sink;
-use super::sample::Sample;
+use super::sample::{Depth, Sample};
 use super::text_blocks::{TextBlocks, unreadable};
 use super::{Options, json_lines};
-use crate::phrase::{nearest, quoted};
-use crate::progress::{self, Stage};
-use crate::{Error, Result};
-
-/// One data set: a file, a directory of parts, or several of those pooled. `-` is stdin.
-#[derive(Clone, Debug)]
-pub struct Input(pub Vec<PathBuf>);
-
-/// A data set whose first rows have been looked at.
-pub struct Parts {
-    pub name: String,
-    /// The first part that has rows.
-    pub first: Source,
-    rest: Vec<PathBuf>,
-}
+use crate::phrase::nearest;
+use crate::{Error, Result, progress};
 
 pub struct Source {
     pub name: String,
@@ -46,100 +33,25 @@ pub fn display_name(path: &Path) -> String {
     if path == Path::new("-") { "stdin".to_owned() } else { path.display().to_string() }
 }
 
-impl Input {
-    pub fn name(&self) -> String {
-        match &self.0[..] {
-            [first, _, _, _, ..] => format!("{} + {} more", display_name(first), self.0.len() - 1),
-            paths => paths.iter().map(|path| display_name(path)).collect::<Vec<_>>().join(" + "),
-        }
-    }
-
-    pub(super) fn open(&self, options: &Options) -> Result<Parts> {
-        let mut paths = Vec::new();
-        self.0.iter().try_for_each(|path| list(path, &mut paths, 0))?;
-        progress::begin(Stage::Reading(
-            paths.iter().map(|path| fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|file| file.len())).sum(),
-        ));
-        let mut paths = paths.into_iter();
-        for path in paths.by_ref() {
-            let first = Source::open(&path, options)?;
-            if first.sample.rows() > 0 {
-                return Ok(Parts { name: self.name(), first, rest: paths.collect() });
-            }
-        }
-        Err(Error::new("there are no rows")
-            .in_file(&self.name())
-            .remedy("check the step that wrote it; rocap needs a label and a score on each row"))
-    }
-}
-
-/// Appends `path`, or the files under it in order of name.
-pub fn list(path: &Path, files: &mut Vec<PathBuf>, depth: usize) -> Result<()> {
-    if !path.is_dir() || path == Path::new("-") {
-        files.push(path.to_owned());
-        return Ok(());
-    }
-    let refused = |error| unreadable(error).in_file(&display_name(path));
-    if depth > 16 {
-        return Err(Error::new("the directories are nested too deeply, or link to one another")
-            .in_file(&display_name(path))
-            .remedy("name the files themselves, with --pool"));
-    }
-    let mut entries = fs::read_dir(path)
-        .and_then(|entries| entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>())
-        .map_err(refused)?;
-    entries.sort();
-    entries
-        .iter()
-        .filter(|name| !matches!(name.as_encoded_bytes().first(), Some(b'_' | b'.')))
-        .try_for_each(|name| list(&path.join(name), files, depth + 1))
-}
-
-impl Parts {
-    pub fn sample(&self) -> &Sample {
-        &self.first.sample
-    }
-
-    /// Gives `take` each batch in order, with its file and the lines or rows before it there.
-    pub fn read(
-        self,
-        layout: &Layout,
-        reading: &Reading,
-        options: &Options,
-        take: &mut (dyn FnMut(&mut Batch, &str, u64) -> Result<()> + Send),
-    ) -> Result<()> {
-        let (first_name, first_names) = (self.first.name.clone(), self.first.names());
-        for source in [Ok(self.first)].into_iter().chain(self.rest.iter().map(|path| Source::open(path, options))) {
-            let source = source?;
-            if source.sample.rows() > 0 {
-                let (name, names) = (source.name.clone(), source.names());
-                let layout = layout.moved(&first_names, &names).map_err(|lacking| {
-                    Error::new(format!("it has no column {}, as {first_name} has", quoted(&lacking)))
-                        .in_file(&name)
-                        .remedy("give every part the same header")
-                })?;
-                let sink = Sink { take: &mut |batch, earlier| take(batch, &name, earlier), earlier: 0 };
-                source
-                    .read(&layout, || Converter::new(&layout, &names, reading, options), sink)
-                    .map_err(|error| error.in_file(&name))?;
-            }
-        }
-        Ok(())
-    }
-}
-
 impl Source {
-    fn open(path: &Path, options: &Options) -> Result<Self> {
+    pub fn open(path: &Path, options: &Options, depth: Depth) -> Result<Self> {
         let name = display_name(path);
-        let (sample, format) = recognise(path, options).map_err(|error| error.in_file(&name))?;
+        let (sample, format) = recognise(path, options, depth).map_err(|error| error.in_file(&name))?;
         Ok(Self { name, sample, format })
     }
 
-    fn names(&self) -> Vec<String> {
+    pub fn has_rows(&self) -> bool {
+        match &self.format {
+            Format::Parquet(file) => file.has_rows(),
+            Format::Delimited(..) | Format::JsonLines(_) => self.sample.rows() > 0,
+        }
+    }
+
+    pub fn names(&self) -> Vec<String> {
         self.sample.columns.iter().map(|column| column.name.clone()).collect()
     }
 
-    fn read<'a>(self, layout: &Layout, converter: impl Fn() -> Converter<'a> + Sync, sink: Sink) -> Result<()> {
+    pub fn read<'a>(self, layout: &Layout, converter: impl Fn() -> Converter<'a> + Sync, sink: Sink) -> Result<()> {
         match self.format {
             Format::Delimited(blocks, dialect) => delimited::read(blocks, &dialect, converter, sink),
             Format::JsonLines(blocks) => {
@@ -151,7 +63,7 @@ impl Source {
     }
 }
 
-fn recognise(path: &Path, options: &Options) -> Result<(Sample, Format)> {
+fn recognise(path: &Path, options: &Options, depth: Depth) -> Result<(Sample, Format)> {
     let file =
         if path == Path::new("-") { None } else { Some(File::open(path).map_err(|error| cannot_open(path, error))?) };
     let seekable = file
@@ -175,7 +87,7 @@ fn recognise(path: &Path, options: &Options) -> Result<(Sample, Format)> {
                     .remedy("pass it as a file, or set TMPDIR")
             };
             let file = ParquetFile::open(seekable.map_or_else(stored, Ok).map_err(cannot_store)?)?;
-            return Ok((file.sample()?, Format::Parquet(file)));
+            return Ok((file.sample(depth)?, Format::Parquet(file)));
         }
         [0x1f, 0x8b, ..] => Box::new(flate2::bufread::MultiGzDecoder::new(buffered(raw))),
         [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
@@ -189,9 +101,9 @@ fn recognise(path: &Path, options: &Options) -> Result<(Sample, Format)> {
         refuse_other_formats(head)?;
         match head.trim_ascii_start() {
             [b'{', rest @ ..] if rest.trim_ascii_start().starts_with(b"\"") => {
-                Ok(json_lines::sample(head, whole)?.map(|sample| (sample, None)))
+                Ok(json_lines::sample(head, whole, depth)?.map(|sample| (sample, None)))
             }
-            _ => Ok(Dialect::of(head, whole, options)?.map(|(dialect, sample)| (sample, Some(dialect)))),
+            _ => Ok(Dialect::of(head, whole, options, depth)?.map(|(dialect, sample)| (sample, Some(dialect)))),
         }
     })?;
     Ok(match dialect {

@@ -181,7 +181,7 @@ impl<'a> Cells<'a> {
         let cells = self.keys.len();
         let ladder = Ladder::new(distinct(&[&positive_keys, cuts].concat()), cells);
         let positives = tally::count(&ladder, [positive_keys.as_slice()]);
-        let shares = if cells < 1 << 18 { 1 } else { rayon::current_num_threads().min(cells >> 17) };
+        let shares = if cells < 1 << 18 { 1 } else { parallel::threads().min(cells >> 17) };
         let share = cells.div_ceil(shares);
         let mut counts =
             parallel::map(shares, cells, |index| tally::count(&ladder, self.keys.chunks(share).nth(index)));

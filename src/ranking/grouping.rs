@@ -1,8 +1,7 @@
 //! Brings each group's rows together.
 
-use crate::binning;
 use crate::input::Table;
-use crate::parallel::WORTH_SHARING;
+use crate::{binning, parallel};
 
 /// The table in order of group code, with where each group starts and the last ends.
 pub fn by_group(mut table: Table, groups: usize) -> (Table, Vec<usize>) {
@@ -27,18 +26,13 @@ pub fn by_group(mut table: Table, groups: usize) -> (Table, Vec<usize>) {
         *place = *next;
         *next += 1;
     }
-    let mut keys = || moved(&mut table.keys, &places);
-    let mut others = || {
+    let keys = || moved(&mut table.keys, &places);
+    let others = || {
         moved(&mut table.flags, &places);
         moved(&mut table.classes, &places);
         moved(&mut table.weights, &places);
         moved(&mut table.clusters, &places);
     };
-    if places.len() < WORTH_SHARING {
-        keys();
-        others();
-    } else {
-        rayon::join(keys, others);
-    }
+    parallel::join(places.len(), keys, others);
     (table, ends)
 }

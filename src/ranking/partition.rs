@@ -1,7 +1,5 @@
 //! Splits many keys into cache-sized ranges, in place, so that each range can be ranked alone.
 
-use rayon::prelude::*;
-
 use super::ladder::Ladder;
 use super::sort::distinct;
 use super::tally::{self, Piece};
@@ -48,10 +46,7 @@ impl Partitioned {
             .collect();
         let arrange =
             |scratch: &mut Scratch, (keys, positive, weights)| scratch.arrange(&splitters, keys, positive, weights);
-        let starts = match jobs.len() {
-            0 | 1 => jobs.into_iter().map(|job| arrange(&mut Scratch::default(), job)).collect(),
-            _ => jobs.into_par_iter().map_init(Scratch::default, arrange).collect(),
-        };
+        let starts = parallel::each_with(jobs, cells.positive.len().saturating_sub(RANGE), arrange);
         Self { totals, keys, weights, splitters, chunk, starts }
     }
 

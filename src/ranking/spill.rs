@@ -1,8 +1,7 @@
 //! Keeps rows that do not fit in memory as sorted runs in an unnamed temporary file.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::Mutex;
+use std::io::{self, Read, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bytemuck::{cast_slice, cast_slice_mut};
@@ -13,6 +12,7 @@ use super::sort::sorted;
 use super::store::parts_of;
 use super::tally::Piece;
 use super::{Cells, Part, Totals};
+use crate::file_at::FileAt;
 use crate::input::{Rows, Shape, Table, Task, Weighting};
 use crate::score::Key;
 use crate::{Error, Result, parallel};
@@ -142,26 +142,21 @@ fn sorted_words(side: &[Piece]) -> Vec<u64> {
 
 /// A file of 64-bit words. It has no name, so it vanishes however the process ends.
 pub(super) struct SpillFile {
-    file: Mutex<File>,
+    file: File,
     words: AtomicU64,
 }
 
 impl SpillFile {
     fn new() -> Result<Self> {
-        Ok(Self { file: Mutex::new(tempfile::tempfile().map_err(failure)?), words: AtomicU64::new(0) })
+        Ok(Self { file: tempfile::tempfile().map_err(failure)?, words: AtomicU64::new(0) })
     }
 
     fn write(&self, offset: u64, words: &[u64]) -> Result<()> {
-        self.at(offset, |file| file.write_all(cast_slice(words)))
+        FileAt(&self.file, 8 * offset).write_all(cast_slice(words)).map_err(failure)
     }
 
     pub fn read(&self, offset: u64, words: &mut [u64]) -> Result<()> {
-        self.at(offset, |file| file.read_exact(cast_slice_mut(words)))
-    }
-
-    fn at(&self, offset: u64, act: impl FnOnce(&mut File) -> io::Result<()>) -> Result<()> {
-        let mut file = self.file.lock().expect("no holder panics");
-        file.seek(SeekFrom::Start(8 * offset)).and_then(|_| act(&mut file)).map_err(failure)
+        FileAt(&self.file, 8 * offset).read_exact(cast_slice_mut(words)).map_err(failure)
     }
 }
 

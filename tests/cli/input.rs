@@ -153,13 +153,18 @@ fn one_label_against_the_rest() {
 
 #[test]
 fn a_wide_parquet_file_in_one_row_group_equals_its_csv() {
+    // Short columns are decoded whole, and longer ones in parts.
+    [4000, 9000].into_iter().for_each(assert_parquet_equals_csv);
+}
+
+fn assert_parquet_equals_csv(rows: usize) {
     use ::parquet::data_type::DoubleType;
     use ::parquet::file::writer::SerializedFileWriter;
 
     let names: Vec<String> =
-        ["label".to_owned()].into_iter().chain((0..200).map(|class| format!("p_{class}"))).collect();
+        ["label".to_owned()].into_iter().chain((0..70).map(|class| format!("p_{class}"))).collect();
     let cell = |row: usize, column: usize| match column {
-        0 => (row % 200) as f64,
+        0 => (row % 70) as f64,
         _ => (row * row * column % 1009) as f64 / 1009.0,
     };
     let fields: String = names.iter().map(|name| format!("required double {name};")).collect();
@@ -167,13 +172,13 @@ fn a_wide_parquet_file_in_one_row_group_equals_its_csv() {
     let mut file = SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
     let mut group = file.next_row_group().unwrap();
     for column in 0..names.len() {
-        let (mut writer, cells) = (group.next_column().unwrap().unwrap(), (0..3000).map(|row| cell(row, column)));
+        let (mut writer, cells) = (group.next_column().unwrap().unwrap(), (0..rows).map(|row| cell(row, column)));
         writer.typed::<DoubleType>().write_batch(&cells.collect::<Vec<_>>(), None, None).unwrap();
         writer.close().unwrap();
     }
     group.close().unwrap();
     let line = |row| (0..names.len()).map(|column| cell(row, column).to_string()).collect::<Vec<_>>().join(",") + "\n";
-    let text = format!("{}\n{}", names.join(","), (0..3000).map(line).collect::<String>());
+    let text = format!("{}\n{}", names.join(","), (0..rows).map(line).collect::<String>());
     let command = "eval --threads 3 --json";
     assert_eq!(piped(command, file.into_inner().unwrap()).exits(0).out, piped(command, text).out);
 }

@@ -43,6 +43,16 @@ fn a_disk_with_no_room_gives_no_answer() {
 
 #[cfg(unix)]
 #[test]
+fn where_no_thread_can_start_one_does_the_work() {
+    let sandbox = Sandbox::new().with("a.csv", many_rows(60_000));
+    let command = "$ROCAP eval a.csv --by part --bootstrap 20";
+    // No system has room for such a stack.
+    let alone = sandbox.shell(&format!("RUST_MIN_STACK=900000000000000000 {command}"));
+    assert_eq!(alone.exits(0).out, sandbox.shell(command).out);
+}
+
+#[cfg(unix)]
+#[test]
 fn an_interrupt_leaves_nothing() {
     let sandbox = Sandbox::new().with("a.csv", many_rows(200_000));
     // Once `cat` is done, rocap has read most of the rows and is waiting for more.

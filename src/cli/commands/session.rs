@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
 
@@ -40,10 +40,10 @@ impl Session {
             return Err(Error::new("stdin can be read only once").remedy("save it to a file, and name that").into());
         }
         if let Some(threads) = args.threads {
-            rayon::ThreadPoolBuilder::new()
-                .num_threads(threads.into())
-                .build_global()
-                .context("cannot start that many threads")?;
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(|error| {
+                Error::new(format!("cannot start {threads} threads: {error}"))
+                    .remedy("lower --threads, or leave it out")
+            })?;
         }
         interrupt::watch();
         if !args.quiet {

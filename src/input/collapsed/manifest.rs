@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::input::source::list;
+use crate::input::parts::list;
 use crate::phrase::quoted;
 use crate::{Error, Result};
 

@@ -17,7 +17,7 @@ use super::text_blocks::unreadable;
 use super::{About, Contents, Dataset, GroupNames, Input, Options, Shape, Task, Weighting};
 use crate::phrase::quoted;
 use crate::score::{Key, Polarity};
-use crate::{Error, Result};
+use crate::{Error, Result, parallel};
 use manifest::{Manifest, damaged};
 
 const COLUMNS: [&str; 6] = ["rocap_group", "rocap_column", "first_score", "last_score", "positives", "negatives"];
@@ -152,7 +152,7 @@ impl Collapsed {
         if let Some((_, rows)) = recent.iter().find(|(known, _)| *known == chunk) {
             return Ok(rows.clone());
         }
-        recent.truncate(rayon::current_num_threads());
+        recent.truncate(parallel::threads());
         let mut rows = Vec::new();
         self.each_row(&self.part(chunk.0)?, chunk, |_, _, row| {
             rows.push(row);
@@ -182,7 +182,7 @@ impl Collapsed {
         mut visit: impl FnMut(&[u8], usize, CollapsedRow) -> Result<()>,
     ) -> Result<()> {
         let mut scratch = Vec::new();
-        file.each_slice(row_group, &[0, 1, 2, 3, 4, 5], &mut file.slice(), |slice| {
+        file.each_slice(row_group, &[0, 1, 2, 3, 4, 5], &mut file.room(), |slice| {
             let key = |column: usize, row: usize| {
                 slice.columns[column]
                     .floats
@@ -191,7 +191,7 @@ impl Collapsed {
                     .map(|&score| self.polarity.key(score))
             };
             let count = |column: usize, row: usize| u64::try_from(*slice.columns[column].integers.get(row)?).ok();
-            (0..super::convert::Block::rows(slice)).try_for_each(|row| {
+            slice.rows.clone().try_for_each(|row| {
                 let values = || {
                     Some((
                         count(1, row)?,

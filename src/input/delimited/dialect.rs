@@ -5,7 +5,7 @@ use super::header::{self, Record, Top};
 use super::scan::Split;
 use super::squeeze::squeeze;
 use crate::error::Place;
-use crate::input::sample::{Sample, is_numeric};
+use crate::input::sample::{Depth, Sample, is_numeric};
 use crate::input::text_blocks::line_breaks;
 use crate::input::{MOST_COLUMNS, Options, too_many_columns};
 use crate::{Error, Result};
@@ -33,7 +33,7 @@ struct Candidate {
 
 impl Dialect {
     /// `None` if `head` is not `whole` and too short to tell.
-    pub fn of(head: &[u8], whole: bool, options: &Options) -> Result<Option<(Self, Sample)>> {
+    pub fn of(head: &[u8], whole: bool, options: &Options, depth: Depth) -> Result<Option<(Self, Sample)>> {
         let (declared, skipped) = match head {
             [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, b'\r' | b'\n', ..]
                 if delimiter.is_ascii() && !b"\"\r\n\0".contains(delimiter) =>
@@ -87,17 +87,17 @@ impl Dialect {
             start: line_start(head, lines_before),
             lines_before,
         };
-        let sample = dialect.sample(&head[dialect.start..], whole)?;
+        let sample = dialect.sample(&head[dialect.start..], whole, depth)?;
         Ok(Some((dialect, sample)))
     }
 
-    fn sample(&self, body: &[u8], whole: bool) -> Result<Sample> {
+    fn sample(&self, body: &[u8], whole: bool, depth: Depth) -> Result<Sample> {
         let (mut buffers, mut squeezed) = (GridBuffers::default(), Vec::new());
         let body = if whole { body } else { &body[..super::last_break(body, self.delimiter).unwrap_or(0)] };
         let body = if self.delimiter == b' ' { squeeze(body, &mut squeezed) } else { body };
         let (grid, failure) = buffers.grid(body, self.delimiter, self.width, &self.header);
         let name = |index: usize| self.header.get(index).cloned().unwrap_or_default();
-        let mut sample = Sample::of((0..self.width).map(name).collect(), &grid, whole && failure.is_none());
+        let mut sample = Sample::of((0..self.width).map(name).collect(), &grid, whole && failure.is_none(), depth);
         sample.fault = failure.map(|error| error.after(self.lines_before));
         match &sample.fault {
             Some(fault) if sample.rows() == 0 => Err(fault.clone()),

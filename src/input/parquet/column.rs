@@ -1,6 +1,7 @@
 //! One Parquet column's values, as numbers or as the text that a CSV file would hold.
 
 use std::io::Write;
+use std::ops::Range;
 
 use parquet::basic::{ConvertedType, LogicalType};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
@@ -176,22 +177,20 @@ impl Decoded {
         self.places.is_empty() && self.starts.is_empty()
     }
 
-    pub fn numbers(&self, rows: usize, numbers: &mut Vec<f64>) {
-        match self.is_one_value_a_row() && self.floats.len() == rows {
-            true => numbers.extend_from_slice(&self.floats),
-            false => numbers.extend(
-                (0..rows).map(|row| if self.starts.is_empty() { self.number(self.value(row)) } else { f64::NAN }),
-            ),
+    pub fn numbers(&self, rows: Range<usize>, numbers: &mut Vec<f64>) {
+        match self.floats.get(rows.clone()).filter(|_| self.is_one_value_a_row()) {
+            Some(floats) => numbers.extend_from_slice(floats),
+            None => numbers
+                .extend(rows.map(|row| if self.starts.is_empty() { self.number(self.value(row)) } else { f64::NAN })),
         }
     }
 
     /// Each cell's text if that is one digit, or else 0.
-    pub fn digits(&self, rows: usize, bytes: &mut Vec<u8>) {
-        match self.is_one_value_a_row() && self.integers.len() == rows && self.sense == Sense::Plain {
-            true => bytes.extend(
-                self.integers.iter().map(|&integer| if (0..10).contains(&integer) { b'0' + integer as u8 } else { 0 }),
-            ),
-            false => bytes.resize(bytes.len() + rows, 0),
+    pub fn digits(&self, rows: Range<usize>, bytes: &mut Vec<u8>) {
+        let digit = |&integer: &i64| if (0..10).contains(&integer) { b'0' + integer as u8 } else { 0 };
+        match self.integers.get(rows.clone()).filter(|_| self.is_one_value_a_row() && self.sense == Sense::Plain) {
+            Some(integers) => bytes.extend(integers.iter().map(digit)),
+            None => bytes.resize(bytes.len() + rows.len(), 0),
         }
     }
 

@@ -1,6 +1,7 @@
 //! What the targets in `fuzz/` run. Each must return, whatever the bytes; a panic is a find.
 
 use crate::evaluation::{Findings, Gate, NamedPoint, Request, Rule};
+use crate::inference::Settings;
 use crate::input::{Budget, Input, Options, agrees_with_csv, agrees_with_std};
 use crate::output::{FORMATS, Style};
 
@@ -18,6 +19,7 @@ pub fn columns(bytes: &[u8]) {
     let (flags, mut files) =
         (parts.next().unwrap_or_default(), parts.next().unwrap_or_default().splitn(2, |&byte| byte == 0x0c));
     let (text, truth, mut options) = (files.next().unwrap_or_default(), files.next(), Options::default());
+    let mut request = Request::default();
     for (flag, value) in String::from_utf8_lossy(flags).split(' ').filter_map(|word| word.split_once('=')) {
         let value = value.to_owned();
         match flag {
@@ -35,10 +37,19 @@ pub fn columns(bytes: &[u8]) {
             "d" => options.drop_missing = true,
             "h" => options.header = Some(value.is_empty()),
             "m" => options.budget = Budget(Some(1024)),
+            "k" => options.cluster = Some(value),
+            "t" if truth.is_some() && flags.starts_with(b"t=") => {
+                options.trec = true;
+                break;
+            }
+            "r" => {
+                request.intervals =
+                    Some(Settings { level: 0.9, wald: false, always_resample: true, resamples: 17, seed: 0 })
+            }
             _ => {}
         }
     }
-    evaluate(text, truth, options, &Request::default());
+    evaluate(text, truth, options, &request);
 }
 
 /// Whatever parses as a metric, a point or a gate is then computed.

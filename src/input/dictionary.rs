@@ -272,7 +272,7 @@ impl Dictionary {
     #[inline]
     fn reserve(&mut self, more: usize) {
         // Small tables are kept sparse, since a second probe is a mispredicted branch.
-        let room = if self.slots.len() < 1 << 18 { self.slots.len() / 4 } else { self.slots.len() / 4 * 3 };
+        let room = if self.slots.len() < 1 << 18 { self.slots.len() / 4 } else { self.slots.len() / 2 };
         if self.texts.len() + more > room {
             self.grow();
         }

@@ -38,6 +38,10 @@ def users(draw: Draw, rows: int, count: int) -> pl.DataFrame:
     return binary(draw, rows, 0.3).with_columns(user=pl.Series(draw.permutation(np.arange(rows) % count)))
 
 
+def named(frame: pl.DataFrame) -> pl.DataFrame:
+    return frame.with_columns(user=pl.format("customer_account_{}", "user"))
+
+
 def packed(draw: Draw) -> pl.DataFrame:
     return (
         binary(draw)
@@ -59,9 +63,12 @@ FRAMES: dict[str, Callable[[Draw], pl.DataFrame]] = {
     "few-tagged-rows": lambda draw: tags(draw, 2000, 1000),
     "users": lambda draw: users(draw, 3_000_000, 30_000),
     "tiny-groups": lambda draw: users(draw, 3_000_000, 1_000_000),
+    "named-users": lambda draw: named(users(draw, 3_000_000, 30_000)),
+    "named-tiny-groups": lambda draw: named(users(draw, 3_000_000, 1_000_000)),
     "models": lambda draw: binary(draw).with_columns(new_score=pl.col("score") * draw.uniform(0.8, 1, ROWS)),
     "quoted": binary,
     "crlf": binary,
+    "spaces": binary,
     "decimal-commas": binary,
     "exponents": binary,
     "words": lambda draw: binary(draw).with_columns(pl.col("label").replace_strict({0: "negative", 1: "positive"})),
@@ -72,6 +79,7 @@ FRAMES: dict[str, Callable[[Draw], pl.DataFrame]] = {
 }
 DIALECTS: dict[str, dict[str, Any]] = {
     "quoted": {"quote_style": "always"},
+    "spaces": {"separator": " "},
     "crlf": {"line_terminator": "\r\n"},
     "decimal-commas": {"separator": ";", "decimal_comma": True},
     "exponents": {"float_scientific": True, "float_precision": 18},

@@ -1,17 +1,26 @@
 //! Runs jobs on all threads, unless they are too small to repay waking one. `cells` is always the size of all the jobs
 //! together.
 
-use std::error::Error;
+use std::error::Error as _;
 use std::ops::Range;
 use std::sync::Once;
 
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
+use crate::Error;
+
 /// Jobs over fewer cells than this run on the calling thread.
 pub const WORTH_SHARING: usize = if cfg!(test) { 200 } else { 1 << 15 };
 
-/// How many threads there are. The first call starts them, so a small run never does.
+/// Starts so many threads, in place of one for each core.
+pub fn start(threads: usize) -> Result<(), Error> {
+    ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(|error| {
+        Error::new(format!("cannot start {threads} threads: {error}")).remedy("lower --threads, or leave it out")
+    })
+}
+
+/// How many threads there are. The first call starts them if need be, so a small run never does.
 pub fn threads() -> usize {
     static START: Once = Once::new();
     START.call_once(|| {

@@ -79,8 +79,8 @@ pub enum Command {
     },
 
     /// Print a completion script for a shell
-    #[command(help_template = LAYOUT, before_help = "Example:
-  rocap completions bash > ~/.local/share/bash-completion/completions/rocap")]
+    #[command(help_template = LAYOUT, before_help = "Example, for ~/.bashrc:
+  source <(rocap completions bash)")]
     Completions { shell: clap_complete::Shell },
 
     /// Print the man page, or write one for each command

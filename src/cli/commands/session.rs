@@ -7,12 +7,12 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
 
-use crate::Error;
 use crate::cli::args::{Cli, CompareArgs, Eval, InputArgs, OutputArgs};
 use crate::cli::{console, interrupt, progress_bar};
 use crate::evaluation::{Data, Request};
 use crate::input::{Input, Options};
 use crate::metrics::Metric;
+use crate::{Error, parallel};
 
 pub struct Session {
     pub inputs: Vec<Input>,
@@ -39,12 +39,7 @@ impl Session {
         if paths.iter().filter(|path| *path == Path::new("-")).count() > 1 {
             return Err(Error::new("stdin can be read only once").remedy("save it to a file, and name that").into());
         }
-        if let Some(threads) = args.threads {
-            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global().map_err(|error| {
-                Error::new(format!("cannot start {threads} threads: {error}"))
-                    .remedy("lower --threads, or leave it out")
-            })?;
-        }
+        args.threads.map_or(Ok(()), |threads| parallel::start(threads.into()))?;
         interrupt::watch();
         if !args.quiet {
             progress_bar::show();

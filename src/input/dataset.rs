@@ -1,8 +1,8 @@
 //! What reading an input yields.
 
-use super::dictionary::{Texts, split_cells};
 use super::natural_order::natural_order;
 use super::table::{places_in, select_rows};
+use super::texts::{Texts, split_cells};
 use super::{Collapsed, Shape, Table};
 use crate::score::Polarity;
 

@@ -1,155 +1,10 @@
 //! Numbers the distinct texts of a column: ids, groups, clusters and labels.
 
-use std::hash::BuildHasher;
 use std::hint::select_unpredictable;
 
-use foldhash::fast::{FixedState, RandomState};
+use foldhash::fast::RandomState;
 
-/// A text of up to 13 bytes with its length in the last byte, or the hash and place of a longer one.
-/// Most comparisons then need no second trip to memory. The two bytes before the last are free for a tag.
-pub type Packed = [u64; 2];
-
-const LONG: u64 = 0xff << 56;
-const TAG_SHIFT: u32 = 40;
-
-pub fn tagged([low, high]: Packed, tag: u16) -> Packed {
-    [low, high | u64::from(tag) << TAG_SHIFT]
-}
-
-pub fn untagged([low, high]: Packed) -> (Packed, u16) {
-    ([low, high & !(0xffff << TAG_SHIFT)], (high >> TAG_SHIFT) as u16)
-}
-
-/// A column of texts.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Texts {
-    pub(super) packed: Vec<Packed>,
-    /// The longer texts, each after its length.
-    long: Vec<u8>,
-}
-
-impl Texts {
-    pub fn len(&self) -> usize {
-        self.packed.len()
-    }
-
-    pub fn clear(&mut self) {
-        self.packed.clear();
-        self.long.clear();
-    }
-
-    #[inline]
-    pub fn push(&mut self, text: &[u8]) {
-        let packed = short(text).unwrap_or_else(|| self.store(FixedState::default().hash_one(text), text));
-        self.packed.push(packed);
-    }
-
-    fn store(&mut self, hash: u64, text: &[u8]) -> Packed {
-        let packed = [hash, LONG | self.long.len() as u64];
-        self.long.extend((text.len() as u32).to_le_bytes());
-        self.long.extend(text);
-        packed
-    }
-
-    pub fn bytes(&self) -> usize {
-        16 * self.len() + self.long.len()
-    }
-
-    pub fn append(&mut self, other: &Self) {
-        let moved = |&[low, high]: &Packed| [low, if high < LONG { high } else { high + self.long.len() as u64 }];
-        self.packed.extend(other.packed.iter().map(moved));
-        self.long.extend(&other.long);
-    }
-
-    /// A hash that is the same for the same text in any column.
-    #[inline]
-    pub fn digest(packed: Packed) -> u64 {
-        hashed(&FixedState::default(), packed)
-    }
-
-    pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
-        let rows = self.packed.len();
-        super::table::retain_rows(&mut self.packed, rows, keep);
-    }
-
-    /// The given texts, laid out in the given order.
-    pub fn select(&self, indices: &[u32]) -> Self {
-        let packed = super::table::select_rows(&self.packed, self.len(), indices);
-        let mut selected = Self { packed, long: Vec::with_capacity(self.long.len()) };
-        for index in 0..if self.long.is_empty() { 0 } else { indices.len() } {
-            selected.packed.get(index + 16).into_iter().for_each(|&later| self.prefetch_long(later));
-            let packed = selected.packed[index];
-            if packed[1] >= LONG {
-                selected.packed[index] = selected.store(packed[0], self.unpacked(&packed));
-            }
-        }
-        selected
-    }
-
-    #[inline]
-    fn prefetch_long(&self, packed: Packed) {
-        let start = (packed[1] % (1 << TAG_SHIFT)) as usize;
-        [start, start + 40].into_iter().for_each(|byte| prefetch(&self.long, byte));
-    }
-
-    pub fn get(&self, index: usize) -> &[u8] {
-        self.unpacked(&self.packed[index])
-    }
-
-    fn unpacked<'a>(&'a self, packed: &'a Packed) -> &'a [u8] {
-        let bytes: &[u8] = bytemuck::cast_slice(packed);
-        if packed[1] < LONG {
-            return &bytes[..usize::from(bytes[15])];
-        }
-        let (length, text) =
-            self.long[(packed[1] % (1 << TAG_SHIFT)) as usize..].split_first_chunk().expect("a length was stored");
-        &text[..u32::from_le_bytes(*length) as usize]
-    }
-}
-
-#[inline(always)]
-#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-fn prefetch<T>(items: &[T], index: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch reads nothing and cannot fault, wherever it points.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(
-            items.as_ptr().wrapping_add(index).cast(),
-        );
-    }
-}
-
-#[inline]
-fn hashed(hasher: &impl BuildHasher, packed: Packed) -> u64 {
-    hasher.hash_one((packed[0], packed[1].min(LONG))).wrapping_mul(0x9e37_79b9_7f4a_7c15)
-}
-
-const _: () = assert!(cfg!(target_endian = "little"), "packed texts are read back as bytes");
-
-#[inline]
-fn short(text: &[u8]) -> Option<Packed> {
-    let length = text.len();
-    let (low, high) = match length {
-        0 => (0, 0),
-        1..4 => (
-            u64::from(text[0])
-                | u64::from(text[length / 2]) << (length / 2 * 8)
-                | u64::from(text[length - 1]) << ((length - 1) * 8),
-            0,
-        ),
-        4..8 => (
-            u64::from(u32::from_le_bytes(*text.first_chunk()?))
-                | u64::from(u32::from_le_bytes(*text.last_chunk()?)) << ((length - 4) * 8),
-            0,
-        ),
-        8..14 => (
-            u64::from_le_bytes(*text.first_chunk()?),
-            u64::from_le_bytes(*text.last_chunk()?) >> 8 >> ((15 - length) * 8),
-        ),
-        _ => return None,
-    };
-    Some([low, high | (length as u64) << 56])
-}
+use super::texts::{LONG, Packed, Texts, hashed, prefetch, short};
 
 /// Gives each distinct text a code, in order of first appearance.
 #[derive(Debug, Default)]
@@ -197,29 +52,31 @@ impl Dictionary {
         let mut many_known = true;
         for some in packed.chunks(BATCH) {
             self.reserve(BATCH);
-            let (mut hashes, known) = ([0; BATCH], self.texts.len());
+            let (mut hashes, mut likely, known) = ([0; BATCH], [usize::MAX; BATCH], self.texts.len());
             // Asking early for what the lookups will read lets their cache misses overlap.
             for (hash, &packed) in hashes.iter_mut().zip(some) {
                 *hash = self.hash(packed);
                 prefetch(&self.slots, self.home(*hash));
                 prefetch(&self.slots, self.home(*hash) + 3);
             }
-            if !texts.long.is_empty() {
+            if texts.has_long() {
                 some.iter().for_each(|&packed| texts.prefetch_long(packed));
             }
-            if many_known && known > 1 << 14 {
-                let likely = hashes.map(|hash| self.likely_code(hash));
+            if many_known && known > if cfg!(test) { 8 } else { 1 << 14 } {
+                likely = hashes.map(|hash| self.likely_code(hash));
                 likely.iter().for_each(|&code| prefetch(&self.texts.packed, code));
-                if !self.texts.long.is_empty() {
+                if self.texts.has_long() {
                     let known = likely.iter().filter_map(|&code| self.texts.packed.get(code));
                     known.for_each(|&packed| self.texts.prefetch_long(packed));
                 }
             }
-            codes.extend(
-                some.iter()
-                    .zip(hashes)
-                    .map(|(packed, hash)| self.find_or_add(*packed, hash, || texts.unpacked(packed))),
-            );
+            // A right guess spares the probing, whose branches cannot be predicted.
+            codes.extend(some.iter().zip(&hashes).zip(&likely).map(|((packed, &hash), &likely)| {
+                match packed[1] < LONG && self.texts.packed.get(likely) == Some(packed) {
+                    true => likely as u32,
+                    false => self.find_or_add(*packed, hash, || texts.unpacked(packed)),
+                }
+            }));
             many_known = self.texts.len() - known < BATCH * 3 / 4;
         }
     }
@@ -263,8 +120,7 @@ impl Dictionary {
             }
             index = self.next(index);
         }
-        let packed = if packed[1] < LONG { packed } else { self.texts.store(packed[0], text()) };
-        self.texts.packed.push(packed);
+        self.texts.adopt(packed, text);
         self.slots[index] = u64::from(hash) << 32 | self.texts.len() as u64;
         self.texts.len() as u32 - 1
     }
@@ -272,7 +128,7 @@ impl Dictionary {
     #[inline]
     fn reserve(&mut self, more: usize) {
         // Small tables are kept sparse, since a second probe is a mispredicted branch.
-        let room = if self.slots.len() < 1 << 18 { self.slots.len() / 4 } else { self.slots.len() / 2 };
+        let room = if self.slots.len() < 1 << 18 { self.slots.len() / 4 } else { self.slots.len() / 4 * 3 };
         if self.texts.len() + more > room {
             self.grow();
         }
@@ -289,28 +145,6 @@ impl Dictionary {
             self.slots[index] = slot;
         }
     }
-}
-
-/// Appends one cell of a text that is made of several, so that [`split_cells`] can part them again.
-pub fn push_cell(joined: &mut Vec<u8>, cell: &[u8]) {
-    match u8::try_from(cell.len()) {
-        Ok(length) if length < u8::MAX => joined.push(length),
-        _ => joined.extend([u8::MAX].into_iter().chain((cell.len() as u32).to_le_bytes())),
-    }
-    joined.extend(cell);
-}
-
-/// The cells of a text that `count` columns made.
-pub fn split_cells(mut joined: &[u8], count: usize) -> impl Iterator<Item = &[u8]> + Clone {
-    (0..count).map(move |_| {
-        let (length, rest) = match joined {
-            _ if count == 1 => (joined.len(), joined),
-            [u8::MAX, a, b, c, d, rest @ ..] => (u32::from_le_bytes([*a, *b, *c, *d]) as usize, rest),
-            _ => (usize::from(joined[0]), &joined[1..]),
-        };
-        joined = &rest[length..];
-        &rest[..length]
-    })
 }
 
 #[cfg(test)]

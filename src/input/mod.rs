@@ -26,6 +26,7 @@ mod sample;
 mod source;
 mod table;
 mod text_blocks;
+mod texts;
 mod trec;
 
 pub use budget::{Budget, Need, Overflow};

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::dictionary::{Texts, split_cells};
+use super::texts::{Texts, split_cells};
 use crate::parallel;
 
 /// The bytes of a key that are sorted at once. An entry has these above a name's code.
@@ -87,7 +87,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::input::dictionary::push_cell;
+    use crate::input::texts::push_cell;
 
     proptest! {
         #![proptest_config(crate::checks::seeded(48))]

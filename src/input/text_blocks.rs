@@ -64,10 +64,8 @@ impl TextBlocks {
     fn fill(&mut self, block: &mut TextBlock) -> Result<()> {
         let (mut filled, mut size) = (0, self.block);
         loop {
-            if block.buffer.len() < size {
-                block.buffer.resize(size, 0);
-            }
             let held = (self.pending.len() - self.start).min(size - filled);
+            block.buffer.resize(block.buffer.len().max(if self.ended { filled + held } else { size }), 0);
             block.buffer[filled..filled + held].copy_from_slice(&self.pending[self.start..][..held]);
             self.start += held;
             filled += held;

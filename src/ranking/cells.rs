@@ -140,7 +140,8 @@ impl<'a> Cells<'a> {
     }
 
     pub(super) fn positive_keys(&self) -> Vec<Key> {
-        let (mut keys, (flags, last_flags)) = (Vec::new(), bytemuck::cast_slice(&self.positive).as_chunks());
+        let (mut keys, (flags, last_flags)) =
+            (Vec::with_capacity(64), bytemuck::cast_slice(&self.positive).as_chunks());
         for (some_keys, flags) in self.keys.chunks(64).zip(flags) {
             keys.extend(set_bits(ones(flags)).map(|index| some_keys[index]));
         }

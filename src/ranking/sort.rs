@@ -56,13 +56,15 @@ fn insertion_sort<T: Copy>(items: &mut [T], key: impl Fn(&T) -> Key) {
 
 /// Sorted, with no key twice.
 pub fn distinct(keys: &[Key]) -> Vec<Key> {
-    let sorted = sorted(keys, |&key| key);
-    let (mut keys, mut end, mut last) = (vec![0; sorted.len()], 0, None);
+    let mut keys = sorted(keys, |&key| key);
+    let mut end = keys.len().min(1);
     // `dedup` would branch on each tie, which cannot be predicted.
-    binning::read_ahead(&sorted, |key| {
+    for next in 1..keys.len() {
+        let key = keys[next];
+        let fresh = key != keys[next - 1];
         keys[end] = key;
-        end += usize::from(last.replace(key) != Some(key));
-    });
+        end += usize::from(fresh);
+    }
     keys.truncate(end);
     keys
 }

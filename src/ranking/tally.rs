@@ -65,12 +65,12 @@ fn weigh(ladder: &Ladder, pieces: &[Piece]) -> Vec<Sum> {
 
 /// A step for each slot that holds anything. `amounts` gives a slot's positives and negatives.
 pub fn occupied(ladder: &Ladder, amounts: impl Fn(usize) -> (f64, f64)) -> Vec<Step> {
-    let holds: Vec<bool> = (0..ladder.slots()).map(|slot| amounts(slot).0 + amounts(slot).1 > 0.0).collect();
-    let (mut filled, mut slot, mut end) = (vec![0u32; ladder.slots()], 0, 0);
-    read_ahead(&holds, |holds| {
-        filled[end] = slot;
-        (slot, end) = (slot + 1, end + usize::from(holds));
-    });
+    let (mut filled, mut end) = (vec![0; ladder.slots()], 0);
+    for slot in 0..ladder.slots() {
+        let (positives, negatives) = amounts(slot);
+        filled[end] = slot as u32;
+        end += usize::from(positives + negatives > 0.0);
+    }
     let step = |slot: usize| Step::new(ladder.key(slot), amounts(slot).0, amounts(slot).1);
     filled[..end].iter().map(|&slot| step(slot as usize)).collect()
 }

@@ -10,10 +10,11 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use super::dictionary::{Dictionary, push_cell};
+use super::dictionary::Dictionary;
 use super::parquet::ParquetFile;
 use super::sample::Sample;
 use super::text_blocks::unreadable;
+use super::texts::push_cell;
 use super::{About, Contents, Dataset, GroupNames, Input, Options, Shape, Task, Weighting};
 use crate::phrase::quoted;
 use crate::score::{Key, Polarity};

@@ -9,7 +9,7 @@ pub use label_column::no_column;
 pub use number_columns::MOST_COUNTED;
 
 use super::columns::{Layout, Reading};
-use super::dictionary::{Texts, push_cell};
+use super::texts::{Texts, push_cell};
 use super::{Options, Table};
 use crate::Error;
 use crate::error::Place;
@@ -192,7 +192,7 @@ fn read_texts(block: &impl Block, columns: &[usize], texts: &mut Texts, scratch:
     texts.clear();
     match *columns {
         [] => {}
-        [column] => (0..block.rows()).for_each(|row| texts.push(block.text(row, column, scratch))),
+        [column] => texts.push_each(block.rows(), |row, packer| packer.pack(block.text(row, column, scratch))),
         _ => {
             let mut joined = Vec::new();
             for row in 0..block.rows() {

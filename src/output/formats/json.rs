@@ -162,8 +162,13 @@ impl Member<'_> {
         for index in some {
             let (line, classes) = (&breakdown.lines[index], breakdown.within.get(index).map_or(&[][..], Vec::as_slice));
             let member = Member { kind: Some(breakdown.kind), line, classes, ..self };
-            objects.push(&Object(Name(&self.outcome.about, Some((breakdown.kind, breakdown.codes[index])))))?;
-            objects.extend_last(texts.of(line, |text: &mut Objects| text.push(&Object(member)))?);
+            let name = Name(&self.outcome.about, Some((breakdown.kind, breakdown.codes[index])));
+            if Arc::strong_count(line) == 1 {
+                objects.push(&Object((name, member)))?;
+            } else {
+                objects.push(&Object(name))?;
+                objects.extend_last(texts.of(line, |text: &mut Objects| text.push(&Object(member)))?);
+            }
         }
         Ok(objects)
     }

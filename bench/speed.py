@@ -42,7 +42,9 @@ def row(name: str) -> str:
         other = timed(f"{script(peer)} > answer", runs)
         np.testing.assert_allclose(answer(), expected, rtol=0, atol=1e-9)
         cells.append(f"{other.seconds:.2f} s, {other.megabytes:.0f} MB ({other.seconds / own.seconds:.1f}x)")
-    return f"| {name} | {path.stat().st_size / 1e6:.0f} MB | {' | '.join(cells)} |"
+    size = path.stat().st_size
+    shown = f"{size / 1e6:.0f} MB" if size > 1e6 else f"{size / 1e3:.0f} kB"
+    return f"| {name} | {shown} | {' | '.join(cells)} |"
 
 
 if __name__ == "__main__":

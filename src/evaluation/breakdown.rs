@@ -26,7 +26,7 @@ pub struct Breakdown {
     /// Groups that rank alike may share one.
     pub lines: Vec<Arc<Line>>,
     /// The classes within each group, when points were asked for.
-    pub within: Vec<Vec<Arc<Line>>>,
+    within: Vec<Vec<Arc<Line>>>,
 }
 
 pub struct Column {
@@ -89,11 +89,16 @@ impl Breakdown {
         self.columns.iter().enumerate().filter(|(_, column)| column.shown)
     }
 
+    /// The classes within the group at `index`, if they were kept.
+    pub fn classes_at(&self, index: usize) -> &[Arc<Line>] {
+        self.within.get(index).map_or(&[], Vec::as_slice)
+    }
+
     /// The line at `index` and then those of its classes, each with its class and its group.
     pub fn lines_at(&self, index: usize) -> impl Iterator<Item = (Option<u32>, Option<u32>, &Line)> + Clone {
         let (code, line) = (Some(self.codes[index]), &*self.lines[index]);
         let own = if self.kind == Kind::Class { (code, None, line) } else { (None, code, line) };
-        let classes = (0..).zip(self.within.get(index).map_or(&[][..], Vec::as_slice));
+        let classes = (0..).zip(self.classes_at(index));
         [own].into_iter().chain(classes.map(move |(class, line)| (Some(class), code, &**line)))
     }
 }

@@ -61,6 +61,7 @@ impl Lineup {
         let (mut amounts, mut steps) = ([[[0.0; LANES]; 2]; BLOCK], [Step::default(); BLOCK]);
         for (keys, first) in self.keys.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
             weigh_steps(reweighting, &self.sides, &self.starts[first..=first + keys.len()], &mut amounts);
+            // The bound lets the compiler drop its check on each lane.
             for (lane, (running, state)) in lanes.iter_mut().enumerate().take(LANES) {
                 let mut end = 0;
                 for (&key, [negatives, positives]) in keys.iter().zip(&amounts) {

@@ -160,7 +160,7 @@ impl Member<'_> {
     fn members(self, breakdown: &Breakdown, some: Range<usize>) -> io::Result<Objects> {
         let (mut objects, mut texts) = (Objects::default(), OncePerLine::default());
         for index in some {
-            let (line, classes) = (&breakdown.lines[index], breakdown.within.get(index).map_or(&[][..], Vec::as_slice));
+            let (line, classes) = (&breakdown.lines[index], breakdown.classes_at(index));
             let member = Member { kind: Some(breakdown.kind), line, classes, ..self };
             let name = Name(&self.outcome.about, Some((breakdown.kind, breakdown.codes[index])));
             if Arc::strong_count(line) == 1 {
